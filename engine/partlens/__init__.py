@@ -1,0 +1,1 @@
+"""See, correct, train and search the parts of 3D shapes."""

@@ -1,0 +1,25 @@
+"""The `partlens` command. Commands import the engine when they run, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from partlens.cli import overview
+from partlens.cli.common import note
+from partlens.errors import PartlensError
+
+app = typer.Typer(
+    help="See, correct, train and search the parts of 3D shapes.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.add_typer(overview.app)
+
+
+def main() -> None:
+    try:
+        app()
+    except (PartlensError, OSError) as error:
+        note(f"Error: {error}")
+        sys.exit(1)

@@ -1,0 +1,36 @@
+"""Commands that look at a whole project."""
+
+from collections import Counter
+
+import typer
+
+from partlens.cli.common import JsonOption, ProjectArgument, report
+
+app = typer.Typer()
+
+
+@app.command()
+def info(project: ProjectArgument, as_json: JsonOption = False) -> None:
+    """Summarise a project."""
+    from partlens.project import Project
+    from partlens.project.runs import active_run
+
+    with Project(project) as opened:
+        items, segments, run = opened.items(), opened.all_segments(), active_run(opened)
+        summary = {
+            "kind": opened.kind,
+            "items": len(items),
+            "points": sum(item.points for item in items),
+            "captions": len(opened.captions()),
+            "categories": Counter(item.category for item in items),
+            "splits": Counter(item.split or "none" for item in items),
+            "segments": Counter(each.status or "unnamed" for item in items for each in segments[item.id]),
+            "run": run and run.name,
+        }
+
+    def in_words(value: object) -> str:
+        if isinstance(value, Counter):
+            return ", ".join(f"{count:,} {name}" for name, count in value.most_common())
+        return f"{value:,}" if isinstance(value, int) else str(value or "none")
+
+    report(as_json, summary, "\n".join(f"{name:<12}{in_words(value)}" for name, value in summary.items()))

@@ -1,0 +1,1 @@
+"""One module per file format or data set layout. Nothing here knows of projects."""

@@ -1,0 +1,1 @@
+"""Projection, rendering, selection and neighbourhoods, in NumPy."""

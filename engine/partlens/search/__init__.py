@@ -1,0 +1,1 @@
+"""Cached features, the index, ranking and metrics."""

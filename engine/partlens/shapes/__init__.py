@@ -1,0 +1,1 @@
+"""What is particular to shapes: part mapping, review, palettes and descriptions."""

@@ -1,0 +1,1 @@
+"""What is open, selected and shown. Works without a window."""

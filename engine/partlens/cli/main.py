@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from partlens.cli import overview
+from partlens.cli import building, exchange, labelling, learning, overview, teams
 from partlens.cli.common import note
 from partlens.errors import PartlensError
 
@@ -14,7 +14,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-app.add_typer(overview.app)
+for commands in (overview, exchange, labelling, building, learning, teams):
+    app.add_typer(commands.app)
 
 
 def main() -> None:

@@ -1,0 +1,5 @@
+"""Commands that make views and descriptions."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands that move data into and out of a project."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands that suggest parts and find wrong labels."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands that train, score and search."""
+
+import typer
+
+app = typer.Typer()

@@ -11,7 +11,7 @@ CREATE TABLE parts (
     description TEXT NOT NULL,
     guideline TEXT NOT NULL,
     aliases TEXT NOT NULL,          -- JSON list
-    fallback TEXT,                  -- the part it counts as where labels never use it
+    fallback TEXT,                  -- the part it counts as where labels never use it, or was merged into
     template TEXT,                  -- JSON
     retired INTEGER NOT NULL
 );
@@ -43,6 +43,7 @@ CREATE TABLE segments (
     id INTEGER NOT NULL,
     size INTEGER NOT NULL,
     name TEXT NOT NULL,             -- the source's own group name or label
+    -- A part without a status is a label set aside, while the part is retired or the item has another category.
     part TEXT REFERENCES parts DEFERRABLE INITIALLY DEFERRED,
     status TEXT CHECK (status IN ('imported', 'confirmed')),
     PRIMARY KEY (item, id)
@@ -66,7 +67,7 @@ CREATE TABLE moves (
     point_set INTEGER NOT NULL REFERENCES point_sets,
     PRIMARY KEY (item, position)
 ) WITHOUT ROWID;
-CREATE TABLE point_sets (id INTEGER PRIMARY KEY, rows BLOB NOT NULL);  -- zlib of uint32 gaps between row numbers
+CREATE TABLE point_sets (id INTEGER PRIMARY KEY, rows BLOB NOT NULL);  -- see point_sets.py
 
 CREATE TABLE captions (
     item INTEGER NOT NULL REFERENCES items,
@@ -100,3 +101,41 @@ CREATE TABLE changes (
     PRIMARY KEY (revision, position)
 ) WITHOUT ROWID;
 CREATE INDEX changes_by_item ON changes (item, revision);
+
+-- Who made a change, where that is not the edit's author because a merge brought it in.
+CREATE TABLE credits (
+    revision INTEGER NOT NULL REFERENCES edits,
+    position INTEGER NOT NULL,
+    author TEXT NOT NULL,
+    PRIMARY KEY (revision, position)
+) WITHOUT ROWID;
+
+-- The edits of other copies that this one has taken in, for each item; item 0 is the taxonomy.
+CREATE TABLE merged (item INTEGER NOT NULL, uid TEXT NOT NULL, PRIMARY KEY (item, uid)) WITHOUT ROWID;
+
+-- What a merge could not apply, until a person decides.
+CREATE TABLE conflicts (
+    id TEXT PRIMARY KEY,
+    item INTEGER REFERENCES items,  -- NULL for the taxonomy
+    target TEXT NOT NULL,           -- a table
+    key TEXT NOT NULL,              -- JSON: the row's primary key
+    theirs TEXT NOT NULL,           -- JSON: the columns that the other person wants, or null for no row
+    author TEXT NOT NULL
+);
+CREATE INDEX conflicts_by_item ON conflicts (item);
+
+-- The review cards that a person has dealt with.
+CREATE TABLE decisions (
+    item INTEGER NOT NULL REFERENCES items,
+    card TEXT NOT NULL,             -- names what was doubted
+    verdict TEXT NOT NULL CHECK (verdict IN ('accepted', 'rejected', 'changed', 'skipped')),
+    PRIMARY KEY (item, card)
+) WITHOUT ROWID;
+
+-- Segments that people pinned to show what their part means.
+CREATE TABLE examples (
+    item INTEGER NOT NULL REFERENCES items,
+    segment INTEGER NOT NULL,
+    part TEXT NOT NULL,
+    PRIMARY KEY (item, segment)
+) WITHOUT ROWID;

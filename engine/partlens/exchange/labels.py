@@ -1,0 +1,52 @@
+"""Confirming the labels in a table."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+from partlens.errors import InputError
+from partlens.exchange.lookup import ItemLookup
+from partlens.formats.tables import ITEM_HEADINGS, read_table
+from partlens.project import Item, Project
+from partlens.project.taxonomy import find_part
+
+_COLUMNS = {"item": ITEM_HEADINGS, "segment": ("segment", "segmentid", "seg"), "part": ("part", "partname", "label")}
+
+
+def confirm_labels(project: Project, path: Path) -> tuple[int, list[str]]:
+    """Apply a table of `item`, `segment` and `part` as one undo step, or none of it if a row is wrong.
+
+    Rows without a part are passed over. Returns how many segments it set, and the names of unknown items.
+    """
+    find, segments = ItemLookup(project.items()), project.all_segments()
+
+    @cache
+    def part_id(category: str, name: str) -> str:
+        parts = project.parts(category)
+        if part := find_part(parts, name):
+            return part.id
+        known = ", ".join(part.name for part in parts) or "none yet"
+        raise InputError(f"'{name}' is not a part of the category {category}, which has: {known}.")
+
+    labels: dict[tuple[Item, int], str] = {}
+    unknown = []
+    for line, cells in read_table(path, _COLUMNS):
+        item = find(cells["item"])
+        if item is None:
+            unknown.append(cells["item"])
+        elif cells["part"]:
+            try:
+                number = re.fullmatch(r"([-+]?\d{1,10})([.,]0{1,2})?", cells["segment"])
+                if not number or all(each.id != int(number[1]) for each in segments[item.id]):
+                    raise InputError(f"'{item.name}' has no segment '{cells['segment']}'.")
+                part = part_id(item.category, cells["part"])
+                if labels.setdefault((item, int(number[1])), part) != part:
+                    raise InputError(f"segment {number[1]} of '{item.name}' has another part on an earlier line.")
+            except InputError as error:
+                raise InputError(f"{path}, line {line}: {error} Nothing was changed.") from error
+    if not labels:
+        raise InputError(f"{path} gives a part to no segment of the project's items.")
+    with project.edit(f"Confirm {len(labels):,} labels from {path.name}") as edit:
+        for (item, segment), part in labels.items():
+            edit.label(item, [segment], part)
+    return len(labels), list(dict.fromkeys(unknown))

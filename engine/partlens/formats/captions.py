@@ -1,0 +1,72 @@
+"""Captions in CSV, JSON or JSON Lines."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from partlens.errors import InputError
+from partlens.formats.tables import ITEM_HEADINGS, match_headings, read_table
+from partlens.formats.text import read_text
+
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+COLUMNS = {
+    "item": ITEM_HEADINGS,
+    "caption": ("caption", "captions", "description", "descriptions", "text", "texts", "utterance", "sentence"),
+}
+_OPTIONAL = {"category": ("category",), "model": ("writtenby",)}
+
+
+class CaptionRow(NamedTuple):
+    item: str
+    text: str
+    model: str | None = None
+    category: str | None = None
+
+
+def read_captions(path: Path) -> list[CaptionRow]:
+    if path.suffix.lower() in JSON_SUFFIXES:
+        try:
+            records = [record for document in _documents(read_text(path)) for record in _records(document)]
+        except (InputError, ValueError, RecursionError) as error:
+            raise InputError(f"{path} cannot be read as captions: {error}") from error
+    else:
+        records = [row.cells for row in read_table(path, COLUMNS, _OPTIONAL, prose="caption")]
+    return [
+        CaptionRow(each["item"], " ".join(each["caption"].split()), each.get("model") or None, each.get("category"))
+        for each in records
+        if each["caption"].strip()
+    ]
+
+
+def _documents(text: str) -> Iterator[Any]:
+    """One JSON value after another, which covers JSON Lines too."""
+    decoder, position = json.JSONDecoder(), 0
+    while position < len(text):
+        if text[position].isspace():
+            position += 1
+        else:
+            document, position = decoder.raw_decode(text, position)
+            yield document
+
+
+def _records(value: Any, item: str | None = None) -> Iterator[dict[str, str]]:
+    """Objects with an item and a caption, or texts under their item's name, in lists or objects of any depth."""
+    if isinstance(value, list):
+        for each in value:
+            yield from _records(each, item)
+    elif isinstance(value, dict):
+        values = list(value.values())
+        found = {name: values[at] for name, at in match_headings(list(value), COLUMNS | _OPTIONAL).items()}
+        if "caption" not in found:
+            for key, each in value.items():
+                yield from _records(each, key)
+        else:
+            texts = found.pop("caption")
+            details = {name: str(each).strip() for name, each in found.items() if each is not None}
+            for record in _records(texts, details.get("item", item)):
+                yield details | record
+    elif isinstance(value, str):
+        if item is None:
+            raise InputError(f'"{value[:40]}" belongs to no item. Write {{"item": ..., "caption": ...}}.')
+        yield {"item": item, "caption": value}

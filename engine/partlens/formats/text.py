@@ -1,0 +1,42 @@
+"""Text as editors and spreadsheets save it."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import charset_normalizer
+
+from partlens.errors import InputError
+
+MAX_TEXT_BYTES = 2 << 30
+
+
+def decode(data: bytes) -> charset_normalizer.CharsetMatch:
+    """Its `str` is the text, and its `encoding` the codec's name."""
+    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    if match is None:
+        raise InputError("It is not text. Save it as CSV in UTF-8.")
+    return match
+
+
+def read_text(path: Path) -> str:
+    if path.stat().st_size > MAX_TEXT_BYTES:
+        raise InputError(f"It is larger than the limit of {MAX_TEXT_BYTES >> 30} GB for a list or table.")
+    return str(decode(path.read_bytes()))
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path.name} is not valid JSON: {error}.") from error
+
+
+def plain(name: str) -> str:
+    """A column's name without the case, spacing and punctuation that people vary.
+
+    >>> plain(" Model_ID ")
+    'modelid'
+    """
+    return re.sub(r"[\W_]", "", name.casefold())

@@ -1,0 +1,45 @@
+"""Level of detail: how densely a cloud is sampled, and the layers in which a big one is drawn."""
+
+import math
+
+import numpy as np
+from scipy.spatial import KDTree
+
+LAYER_POINTS = 100_000  # the fewest that are drawn of a big cloud
+_SAMPLE = 20_000
+_NEIGHBOURS = 8
+_WIDEST_SPACING = 0.035  # of the diagonal; a handful of points is drawn as dots, not as boulders
+
+
+def layer_count(points: int) -> int:
+    """Layer `k` of `count` is `rows[k::count]`, and looks like the whole cloud with fewer points.
+
+    The count is prime, so that it seldom divides the width of a scanner's grid and cuts stripes out of it.
+    """
+    counts = range(points // LAYER_POINTS, 1, -1)
+    return next((count for count in counts if all(count % d for d in range(2, math.isqrt(count) + 1))), 1)
+
+
+def sample(points: np.ndarray, mask: np.ndarray | None = None) -> np.ndarray:
+    """(M, 3): the rows that have a position, of all or of those in the mask; or a random draw from very many."""
+    rows = None if mask is None else np.flatnonzero(mask)
+    count = len(points if rows is None else rows)
+    drawn = np.arange(count) if count <= _SAMPLE else np.random.default_rng(0).choice(count, _SAMPLE, replace=False)
+    chosen = points[drawn if rows is None else rows[drawn]]
+    return chosen[np.isfinite(chosen).all(axis=1)]
+
+
+def spacing(points: np.ndarray) -> float:
+    """The side of the square of surface that a typical point stands for, in the upright unit frame."""
+    some = np.unique(sample(points), axis=0)
+    if len(some) <= _NEIGHBOURS:
+        return _WIDEST_SPACING
+    tree = KDTree(some, balanced_tree=False, compact_nodes=False)
+    reach = np.median(tree.query(some[:: max(1, len(some) // 500)], [_NEIGHBOURS + 1])[0])
+    share = min(1.0, _SAMPLE / len(points))
+    return min(float(reach) * math.sqrt(math.pi * share / _NEIGHBOURS), _WIDEST_SPACING)
+
+
+def splat_radius(spacing: float) -> float:
+    """Sparse points stay apart enough to be told from one another; dense ones overlap until no hole is left."""
+    return spacing * float(np.interp(spacing, [0.002, 0.012], [1.3, 0.72]))

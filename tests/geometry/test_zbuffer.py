@@ -10,7 +10,7 @@ from partlens.geometry.zbuffer import spread, z_buffer
 def footprint(radius):
     impulse = np.zeros((2 * radius + 1,) * 2, int)
     impulse[radius, radius] = 1
-    return spread(impulse, radius, np.maximum).astype(bool)
+    return spread(impulse, radius, np.maximum, 0).astype(bool)
 
 
 @pytest.mark.parametrize("radius", range(12))
@@ -26,8 +26,8 @@ def test_a_splat_is_nearly_a_disc(radius):
 def test_spread_equals_scipys_filters(seed, height, width, radius):
     image = np.random.default_rng(seed).integers(0, 1000, (height, width))
     options = {"footprint": footprint(radius), "mode": "constant"}
-    assert (spread(image, radius, np.minimum) == ndimage.minimum_filter(image, cval=1000, **options)).all()
-    assert (spread(image, radius, np.maximum) == ndimage.maximum_filter(image, cval=0, **options)).all()
+    assert (spread(image, radius, np.minimum, 1000) == ndimage.minimum_filter(image, cval=1000, **options)).all()
+    assert (spread(image, radius, np.maximum, 0) == ndimage.maximum_filter(image, cval=0, **options)).all()
 
 
 @given(st.integers(0, 99), st.integers(0, 200))

@@ -24,11 +24,11 @@ def z_buffer(
         pixels = y[seen].astype(np.intp) * width + x[seen].astype(np.intp)
         np.minimum.at(keys, pixels, _in_order(z[seen]) << 32 | seen + start)
     # The low half of a key is the point's number, and that of an empty one reads as -1.
-    return spread(keys.reshape(shape), radius, np.minimum).astype(np.int32)
+    return spread(keys.reshape(shape), radius, np.minimum, _EMPTY).astype(np.int32)
 
 
-def spread(image: np.ndarray, radius: int, choose: np.ufunc) -> np.ndarray:
-    """Give each pixel the least (`np.minimum`) or greatest (`np.maximum`) value in an octagon around it.
+def spread(image: np.ndarray, radius: int, combine: np.ufunc, outside: float) -> np.ndarray:
+    """Combine the values in an octagon around each pixel: the least, the greatest or, with `np.add`, a weighted sum.
 
     An octagon is the sum of four lines, and a line doubles with each pass, so the cost grows with log(radius).
     """
@@ -38,14 +38,14 @@ def spread(image: np.ndarray, radius: int, choose: np.ufunc) -> np.ndarray:
     straight = radius - 2 * slanted
     height, width = image.shape
     stride = width + 2 * radius
-    padded = np.full((height + 2 * radius + 1, stride), image.max() if choose is np.minimum else image.min())
+    padded = np.full((height + 2 * radius + 1, stride), outside, image.dtype)
     padded[radius : radius + height, radius : radius + width] = image
     flat = padded.ravel()
     for step, reach in ((1, straight), (stride, straight), (stride + 1, slanted), (stride - 1, slanted)):
         covered = 1
         while covered <= 2 * reach:
             jump = min(covered, 2 * reach + 1 - covered)
-            flat = choose(flat[: -jump * step], flat[jump * step :])
+            flat = combine(flat[: -jump * step], flat[jump * step :])
             covered += jump
     # Each line ran forwards only, which moved the image back by the sum of their reaches.
     start = 2 * slanted

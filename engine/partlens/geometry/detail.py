@@ -12,12 +12,18 @@ _WIDEST_SPACING = 0.035  # of the diagonal; a handful of points is drawn as dots
 
 
 def layer_count(points: int) -> int:
-    """Layer `k` of `count` is `rows[k::count]`, and looks like the whole cloud with fewer points.
+    return max(1, points // LAYER_POINTS)
 
-    The count is prime, so that it seldom divides the width of a scanner's grid and cuts stripes out of it.
+
+def layer_rows(points: int, layer: int) -> np.ndarray:
+    """One layer's rows. Each layer looks like the whole cloud with fewer points, and together they hold every row.
+
+    Every run of rows is dealt to the layers from a random start, because a stride would cut stripes out of a scan.
     """
-    counts = range(points // LAYER_POINTS, 1, -1)
-    return next((count for count in counts if all(count % d for d in range(2, math.isqrt(count) + 1))), 1)
+    count = layer_count(points)
+    runs = np.arange(0, points, count)
+    rows = runs + (np.random.default_rng(0).integers(count, size=len(runs)) + layer) % count
+    return rows[rows < points]
 
 
 def sample(points: np.ndarray, mask: np.ndarray | None = None) -> np.ndarray:

@@ -10,11 +10,11 @@ from pyvistaqt.rwi import QVTKRenderWindowInteractor
 
 from partlens.geometry.viewpoint import Viewpoint
 from partlens_explorer.viewport.scene import Scene
-from partlens_explorer.viewport.shading import Looks, Shading
+from partlens_explorer.viewport.shading import GL_BLEND, GL_DEPTH_TEST, Looks, Shading
 
 _REST_MS = 150  # after the last move of the camera
 _FRAME_SECONDS = 0.02  # for the points of one draft, or of one step towards full detail
-_GL_BLEND, _GL_PROGRAM_POINT_SIZE, _GL_SCISSOR_TEST = 0x0BE2, 0x8642, 0x0C11
+_GL_PROGRAM_POINT_SIZE, _GL_SCISSOR_TEST = 0x8642, 0x0C11
 
 
 def prepare_gl() -> None:
@@ -51,7 +51,8 @@ class Canvas(QVTKRenderWindowInteractor):
         state = window.GetState()
 
         def draw_codes_as_they_are(*_: object) -> None:
-            state.vtkglDisable(_GL_BLEND)
+            state.vtkglDisable(GL_BLEND)
+            state.vtkglEnable(GL_DEPTH_TEST)
             state.vtkglEnable(_GL_PROGRAM_POINT_SIZE)
 
         self.scene.renderer.AddObserver("StartEvent", draw_codes_as_they_are)

@@ -83,16 +83,16 @@ class Scene:
                 uniforms.SetUniform2f("clipping", clipping(viewpoint))
 
     def _layer(self, number: int) -> vtkActor:
+        rows = detail.layer_rows(len(self._points), number)
         points = pyvista.PolyData()
-        points.points = np.ascontiguousarray(self._points[number :: self.layer_count])
+        points.points = self._points.take(rows, axis=0)  # GL draws nothing for a NaN
+        points.point_data["codes"] = (rows + FIRST_POINT_CODE).astype("<u4").view(np.uint8).reshape(-1, 4)
         mapper = vtkPointGaussianMapper()  # at a scale of 0 it draws plain points, and needs no cells
         mapper.SetScaleFactor(0)
         mapper.EmissiveOff()
+        mapper.SetColorModeToDirectScalars()
         actor = self._add(mapper, points, "spheres" if self.sparse else "squares")
         actor.GetShaderProperty().SetVertexShaderCode(shader_source("points.vert"))
-        uniforms = actor.GetShaderProperty().GetVertexCustomUniforms()
-        uniforms.SetUniformi("firstCode", FIRST_POINT_CODE + number)
-        uniforms.SetUniformi("stride", self.layer_count)
         return actor
 
     def _add(self, mapper: vtkPolyDataMapper, data: pyvista.PolyData, shader: str) -> vtkActor:
@@ -100,6 +100,7 @@ class Scene:
         mapper.SetVBOShiftScaleMethod(0)  # the points are centred already
         actor = vtkActor()
         actor.SetMapper(mapper)
+        actor.ForceOpaqueOn()  # a code's fourth byte is no opacity
         actor.GetProperty().LightingOff()
         actor.GetShaderProperty().SetFragmentShaderCode(shader_source(f"{shader}.frag"))
         self.renderer.AddActor(actor)

@@ -13,7 +13,8 @@ from partlens.geometry.viewpoint import Viewpoint
 from partlens_explorer.viewport.scene import FIRST_POINT_CODE, MESH_CODE, clipping, shader_source
 
 _TABLE_WIDTH = 1 << 14  # as in picture.frag
-_GL_TEXTURE0, _GL_TEXTURE_2D, _GL_TRIANGLES, _GL_DEPTH_TEST, _GL_BLEND = 0x84C0, 0x0DE1, 0x0004, 0x0B71, 0x0BE2
+_GL_TEXTURE0, _GL_TEXTURE_2D, _GL_TRIANGLES = 0x84C0, 0x0DE1, 0x0004
+GL_DEPTH_TEST, GL_BLEND = 0x0B71, 0x0BE2
 
 
 def ink(background: QColor) -> QColor:
@@ -86,8 +87,8 @@ class Shading:
         gl.glUniform2f(program.uniformLocation("clipping"), *clipping(viewpoint))
         for name, colour in {"background": background, "outline": ink(background)}.items():
             gl.glUniform3f(program.uniformLocation(name), colour.redF(), colour.greenF(), colour.blueF())
-        gl.glDisable(_GL_DEPTH_TEST)
-        gl.glDisable(_GL_BLEND)
+        gl.glDisable(GL_DEPTH_TEST)
+        gl.glDisable(GL_BLEND)
         self._vertices.bind()
         gl.glDrawArrays(_GL_TRIANGLES, 0, 3)
         self._vertices.release()

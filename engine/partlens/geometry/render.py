@@ -118,11 +118,12 @@ class Scene:
         light = _light(depth, (coverage > 0.4) & (closed < empty), gap) * (0.5 + 0.5 * coverage)
 
         # The closing smears colours along slopes, so they grow again from the points that lie on the surface.
-        hidden = depths > depth[y.astype(np.intp), x.astype(np.intp)] + gap
+        unsplatted = spread(depth, 1, np.maximum, -np.inf)
+        hidden = depths > unsplatted[y.astype(np.intp), x.astype(np.intp)] + gap
         dots[np.append(hidden, False).take(dots)] = empty
         for radius in (1, 1, 2, reach):
             dots = np.where(dots == empty, spread(dots, radius, np.minimum, empty), dots)
-        nearest = order.take(dots, mode="clip")
+        nearest = order.take(np.where(dots == empty, closed, dots), mode="clip")
 
         sheen = 22 * light * light  # keeps the form of black objects readable
         paints = GREY if self._colours is None else self._colours.take(nearest, axis=1)

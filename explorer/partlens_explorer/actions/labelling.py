@@ -1,0 +1,102 @@
+"""Undo, the digit keys and suggestions."""
+
+from collections.abc import Callable
+from functools import partial
+
+from partlens.project import Edit, Part, Segment
+from partlens_explorer.actions.registry import Action
+from partlens_explorer.state.document import Document
+from partlens_explorer.state.scene import Scene
+
+
+def history_actions(document: Document, scene: Scene) -> list[Action]:
+    def show_what_changed(items: list[int]) -> None:
+        if len(items) == 1 and not document.project.item(items[0]).removed:
+            scene.open(items[0])
+
+    document.reverted.connect(show_what_changed)
+    history = document.project.history
+    return [
+        Action("undo", "Undo", "Edit", "Ctrl+Z", "Take back your last edit", document.undo, "undo", history.next_undo),
+        Action(
+            "redo",
+            "Redo",
+            "Edit",
+            "Ctrl+Shift+Z | Ctrl+Y",
+            "Make the edit again",
+            document.redo,
+            "redo",
+            history.next_redo,
+        ),
+    ]
+
+
+def labelling_actions(document: Document, scene: Scene, pick: Callable[[Part | None], None]) -> list[Action]:
+    def suggested() -> list[Segment]:
+        segments = scene.shape.segments.values() if scene.shape else ()
+        return [segment for segment in segments if segment.status == "suggested"]
+
+    def confirm() -> None:
+        item, chosen = scene.item, set(scene.selected_segments)
+        segments = [segment for segment in suggested() if not chosen or segment.id in chosen]
+        if item is None or not segments:
+            document.notices.tell("Nothing in the selection is a suggestion. Press Esc, then Y, to confirm them all.")
+            return
+
+        def change(edit: Edit) -> None:
+            for segment in segments:
+                edit.label(item, [segment.id], segment.part)
+
+        document.edit(f"Confirm {len(segments)} of the suggestions for {item.name}", change)
+
+    return [
+        Action(
+            "next-segment",
+            "Next segment",
+            "Select/segments",
+            "N",
+            "Select the next segment",
+            lambda: scene.step_segment(1),
+            enabled=lambda: scene.shape,
+        ),
+        Action(
+            "previous-segment",
+            "Previous segment",
+            "Select/segments",
+            "Shift+N",
+            "Select the previous segment",
+            lambda: scene.step_segment(-1),
+            enabled=lambda: scene.shape,
+        ),
+        *(
+            Action(
+                f"part-{number}",
+                f"Label as part {number}",
+                "Label/parts",
+                str(number),
+                "Give the selection this part",
+                partial(lambda place: pick(scene.parts[place]), number - 1),
+                enabled=partial(lambda place: place < len(scene.parts), number - 1),
+            )
+            for number in range(1, 10)
+        ),
+        Action(
+            "no-part",
+            "Label as no part",
+            "Label/parts",
+            "0",
+            "Confirm that the selection belongs to no part",
+            lambda: pick(None),
+            enabled=lambda: scene.shape,
+        ),
+        Action(
+            "confirm",
+            "Confirm suggestions",
+            "Label/suggestions",
+            "Y",
+            "Make labels of the selected suggestions, or of all in this item",
+            confirm,
+            "check-all",
+            suggested,
+        ),
+    ]

@@ -1,0 +1,77 @@
+"""The action record, and the table that turns records into Qt actions."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import qtawesome
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QWidget
+
+from partlens_explorer.state.notices import Notices
+
+MENUS = ("File", "Edit", "Select", "Label", "Item", "View", "Model", "Help")
+
+
+@dataclass(frozen=True)
+class Action:
+    """Two actions may share a key if they are never enabled together."""
+
+    id: str
+    title: str
+    menu: str  # one of MENUS, or "Menu/group": a line separates the groups
+    keys: str  # alternatives are separated by " | "
+    tip: str
+    run: Callable[[], object]
+    icon: str = ""  # a Material Design icon's name
+    enabled: Callable[[], object] | None = None
+    checked: Callable[[], object] | None = None
+
+    @property
+    def sequences(self) -> list[QKeySequence]:
+        return [QKeySequence(keys) for keys in self.keys.split(" | ")]
+
+    @property
+    def shown_keys(self) -> str:
+        """The first alternative, as this platform writes it."""
+        return self.sequences[0].toString(QKeySequence.SequenceFormat.NativeText)
+
+
+class Actions(QObject):
+    added = Signal(object)  # an Action
+
+    def __init__(self, window: QWidget, notices: Notices) -> None:
+        super().__init__(window)
+        self._window, self._notices = window, notices
+        self._table: dict[str, tuple[Action, QAction]] = {}
+
+    def __iter__(self) -> Iterator[Action]:  # type: ignore[override]
+        return (record for record, _ in self._table.values())
+
+    def __getitem__(self, action_id: str) -> QAction:
+        return self._table[action_id][1]
+
+    def add(self, *records: Action) -> None:
+        for record in records:
+            action = QAction(record.title, self._window, checkable=record.checked is not None)
+            action.setShortcuts(record.sequences)
+            action.setToolTip(f"{record.tip} ({record.shown_keys})")
+            if record.icon:
+                action.setIcon(qtawesome.icon(f"mdi6.{record.icon}"))
+            action.triggered.connect(lambda _checked=False, record=record: self._run(record))
+            self._window.addAction(action)
+            self._table[record.id] = record, action
+            self.added.emit(record)
+
+    def refresh(self) -> None:
+        """Ask each record again whether it is enabled and checked."""
+        for record, action in self._table.values():
+            if record.enabled:
+                action.setEnabled(bool(record.enabled()))
+            if record.checked:
+                action.setChecked(bool(record.checked()))
+
+    def _run(self, record: Action) -> None:
+        with self._notices.reporting():
+            record.run()
+        self.refresh()

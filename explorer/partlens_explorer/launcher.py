@@ -1,0 +1,59 @@
+"""Decides which project to open, and replaces the window when the person opens another."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, Qt
+
+from partlens.errors import PartlensError
+from partlens.project import Project
+from partlens.project.database import FILE_NAME
+from partlens_explorer.panels.shell import Shell
+from partlens_explorer.state.home import Home
+from partlens_explorer.window import make_window
+
+
+class Launcher:
+    def __init__(self, home: Path) -> None:
+        self.home = Home(home)
+        self.window: Shell | None = None
+
+    def start(self, target: Path | None) -> Shell:
+        """Open a project, or shapes in a project of their own, or else the last project or the demo."""
+        if target is None:
+            return self._resume()
+        return self._open(target.parent if target.name == FILE_NAME else target)
+
+    def _resume(self) -> Shell:
+        last = self.home.last_project
+        if last is None:
+            return self._open(self.home.demo)
+        try:
+            return self._show(Project(last))
+        except PartlensError as error:
+            window = self._open(self.home.demo)
+            window.notices.warn(f"Your last project could not be opened, so this is the demo. {error}")
+            return window
+
+    def _open(self, root: Path) -> Shell:
+        return self._show(Project(root) if Project.exists(root) else Project.create(root))
+
+    def _show(self, project: Project) -> Shell:
+        previous, window = self.window, make_window(project, self.home)
+        window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        window.project_wanted.connect(self._replace, Qt.ConnectionType.QueuedConnection)
+        geometry = previous.saveGeometry() if previous else self.home.settings.value("geometry")
+        if isinstance(geometry, QByteArray):
+            window.restoreGeometry(geometry)
+        window.show()
+        self.window, self.home.last_project = window, project.root
+        if previous:
+            previous.close()
+        return window
+
+    def _replace(self, root: Path, then: Callable[[Shell], object] | None) -> None:
+        assert self.window is not None
+        with self.window.notices.reporting():
+            window = self.window if root.resolve() == self.window.project.root else self._open(root)
+            if then:
+                then(window)

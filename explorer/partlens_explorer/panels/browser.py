@@ -1,0 +1,172 @@
+"""The thumbnail browser, with its filters."""
+
+from collections.abc import Mapping
+
+import qtawesome
+from PySide6.QtCore import QRect, Qt, QTimer
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QComboBox, QLineEdit, QStackedWidget, QWidget
+
+from partlens.project import SPLITS, Item
+from partlens_explorer.actions import Action
+from partlens_explorer.panels.grid import Card, Grid, draw_text
+from partlens_explorer.panels.shell import Shell
+from partlens_explorer.panels.widgets import EmptyState, choices, column, count, fill, frame, label, row, tool_button
+from partlens_explorer.state.catalogue import NO_SPLIT, ORDERS, STATUSES, Query
+from partlens_explorer.state.colouring import ColourMode
+
+_TYPING_MS = 200
+_BADGE = 15
+
+
+class ItemCard(Card):
+    footer_lines = 1.1
+
+    def in_real_colours(self) -> bool:
+        return self.shell.colouring.mode is ColourMode.REAL
+
+    def paint_details(self, painter: QPainter, picture: QRect, footer: QRect, row: int, item: Item) -> None:
+        colours, (_, tally) = self.shell.theme.colours, self.shell.catalogue.read(item.name)
+        font = painter.font()
+        font.setPointSizeF(0.9 * font.pointSizeF())
+        painter.setFont(font)
+        draw_text(painter, footer, item.name, colours.muted, Qt.AlignmentFlag.AlignCenter)
+        badges = [
+            ("help-circle", colours.warning, item.unsure),
+            ("note-text-outline", colours.muted, item.note),
+            ("auto-fix", colours.muted, tally.suggested),
+            ("check", colours.accent, tally.confirmed and not tally.suggested and not tally.unnamed),
+        ]
+        for place, (icon, colour) in enumerate((icon, colour) for icon, colour, shown in badges if shown):
+            corner = QRect(picture.right() - _BADGE + 2, picture.top() + place * (_BADGE + 2), _BADGE, _BADGE)
+            qtawesome.icon(f"mdi6.{icon}", color=colour).paint(painter, corner)
+
+
+class Browser(QWidget):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__()
+        self._shell = shell
+        self.text = QLineEdit(placeholderText="Filter by name or caption", clearButtonEnabled=True)
+        self.status = choices("Status", {"Any status": None} | {name: name for name in STATUSES})
+        self.part = choices("Part", self._parts())
+        splits = {"Any split": None, **{split.title(): split for split in SPLITS}, "No split": NO_SPLIT}
+        self.split = choices("Split", splits)
+        limits = {f"Suggestion under {limit:.0%}": limit for limit in (0.9, 0.75, 0.5, 0.25)}
+        self.confidence = choices("Confidence", {"Any confidence": None} | limits)
+        self.order = choices("Order", {f"Sort: {name.lower()}": name for name in ORDERS})
+        self._boxes = (self.status, self.part, self.split, self.confidence, self.order)
+        self.filters = frame(column(self.status, row(self.part, self.split, spacing=6), *self._boxes[3:], spacing=6))
+        self.filters.hide()
+        self.summary = label(role="muted")
+        self.grid = Grid(shell, ItemCard(shell), least_width=112)
+        self._empty = EmptyState("filter-outline", "", "")
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.grid)
+        self._pages.addWidget(self._empty)
+        self._add_actions()
+
+        top = row(self.text, tool_button(shell.commands["filters"]), spacing=4)
+        layout = column(column(top, self.filters, self.summary, margin=4), self._pages, spacing=2)
+        layout.setContentsMargins(6, 6, 2, 0)
+        self.setLayout(layout)
+
+        typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
+        typing.timeout.connect(self._apply)
+        self.text.textChanged.connect(lambda: typing.start())
+        self.text.returnPressed.connect(self.grid.setFocus)
+        for box in self._boxes:
+            box.currentIndexChanged.connect(self._apply)
+        shell.document.parts_changed.connect(lambda: fill(self.part, self._parts()))
+        shell.catalogue.listed.connect(self._show_list)
+        shell.scene.opened.connect(self._follow)
+        self._show_list()
+
+    def _add_actions(self) -> None:
+        catalogue = self._shell.catalogue
+        self._shell.commands.add(
+            Action(
+                "next-item",
+                "Next item",
+                "Item/move",
+                "D | PgDown",
+                "Open the next item in the browser",
+                lambda: catalogue.step(1),
+                "chevron-right",
+            ),
+            Action(
+                "previous-item",
+                "Previous item",
+                "Item/move",
+                "A | PgUp",
+                "Open the previous item in the browser",
+                lambda: catalogue.step(-1),
+                "chevron-left",
+            ),
+            Action(
+                "find",
+                "Filter by name or caption",
+                "Item/move",
+                "Ctrl+F",
+                "Type into the browser's filter",
+                lambda: self._focus(self.text),
+            ),
+            Action(
+                "filters",
+                "Filter and sort",
+                "Item/move",
+                "Ctrl+Shift+F",
+                "Filter and sort by status, part, split, confidence or caption",
+                self._toggle_filters,
+                "tune-variant",
+                checked=lambda: not self.filters.isHidden(),
+            ),
+        )
+
+    def _parts(self) -> Mapping[str, str | None]:
+        parts = [part for part in self._shell.document.parts.values() if not part.retired]
+        several = len({part.category for part in parts}) > 1
+        return {"Any part": None} | {
+            f"{part.category} {part.name}" if several else part.name: part.id for part in parts
+        }
+
+    def _focus(self, widget: QWidget) -> None:
+        if not self.isVisible():
+            self._shell.show_workspace("Annotate")
+        widget.setFocus()
+
+    def _toggle_filters(self) -> None:
+        """Closing the filters lifts them, so that no hidden filter makes items seem lost."""
+        self.filters.setVisible(self.filters.isHidden())
+        if self.filters.isHidden():
+            for box in self._boxes:
+                box.setCurrentIndex(0)
+        else:
+            self._focus(self.status)
+
+    def _apply(self) -> None:
+        catalogue, scene = self._shell.catalogue, self._shell.scene
+        query = Query(self.text.text().strip(), *map(QComboBox.currentData, self._boxes))
+        if query != catalogue.query:
+            catalogue.set_query(query)
+            self.grid.scrollToTop()
+            if catalogue.names and catalogue.row_of(scene.item) is None:
+                scene.open(catalogue.names[0])
+            self._summarise()
+
+    def _show_list(self) -> None:
+        catalogue = self._shell.catalogue
+        self.grid.show_names(catalogue.names)
+        self.grid.mark(catalogue.row_of(self._shell.scene.item), reveal=False)
+        self._summarise()
+
+    def _summarise(self) -> None:
+        names, filtered = self._shell.catalogue.names, self._shell.catalogue.query.filters
+        self.summary.setText(count(len(names), "item") + (" found" if filtered else ""))
+        self._pages.setCurrentWidget(self.grid if names else self._empty)
+        if filtered:
+            self._empty.say("Nothing matches", "Loosen the filters to see more.")
+        else:
+            self._empty.say("No items yet", "What you import appears here.")
+
+    def _follow(self) -> None:
+        self.grid.mark(self._shell.catalogue.row_of(self._shell.scene.item))

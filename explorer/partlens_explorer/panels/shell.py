@@ -1,0 +1,173 @@
+"""The window's frame, and the state that its panels share. Each feature fills it through an `install(shell)`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QTabWidget, QToolBar, QWidget
+
+from partlens.project import Part, Project
+from partlens_explorer.actions import MENUS, Action, Actions
+from partlens_explorer.panels.status import Banner, StatusBar
+from partlens_explorer.panels.widgets import STRETCH, column, frame, row, tool_button
+from partlens_explorer.state.catalogue import Catalogue
+from partlens_explorer.state.colouring import Colouring
+from partlens_explorer.state.document import Document
+from partlens_explorer.state.home import Home
+from partlens_explorer.state.jobs import Jobs
+from partlens_explorer.state.notices import Notices
+from partlens_explorer.state.scene import Scene
+from partlens_explorer.state.thumbnails import Thumbnails
+from partlens_explorer.theme import Theme
+from partlens_explorer.viewport import CloudView
+
+_INSPECTOR_WIDTH = 320
+
+
+@dataclass
+class _Workspace:
+    page: QWidget
+    side: QWidget | None
+    side_share: float
+    tabs: QTabWidget
+
+
+class Shell(QMainWindow):
+    """A window belongs to one project for life; opening another project makes another window."""
+
+    workspace_changed = Signal(str)
+    project_wanted = Signal(object, object)
+    closing = Signal()  # the project is still open
+
+    def __init__(self, project: Project, home: Home) -> None:
+        super().__init__()
+        self.project, self.home = project, home
+        self.theme = Theme({"dark": True, "light": False}.get(str(home.settings.value("theme"))))
+        self.notices = Notices()
+        self.banner = Banner(self.notices)
+        self.document = Document(project, self.notices)
+        self.jobs = Jobs(self.document)
+        self.scene = Scene(self.document)
+        self.colouring = Colouring(self.document, self.scene, self.jobs)
+        self.catalogue = Catalogue(self.document, self.scene)
+        self.thumbnails = Thumbnails(self.document)
+        self.commands = Actions(self, self.notices)
+        self.view = CloudView()
+        self.tool_bar = QToolBar()
+        self.part_handlers: list[Callable[[Part | None], bool]] = []
+        """Offered each part that the person picks, before the selection gets it. True means that it was taken."""
+
+        self.workspace = ""
+        self._workspaces: dict[str, _Workspace] = {}
+        self._closed = False
+        self._lay_out()
+        for signal in (
+            *(self.document.changed, self.jobs.changed, self.colouring.changed, self.workspace_changed),
+            *(self.scene.item_changed, self.scene.selection_changed),
+        ):
+            signal.connect(self.commands.refresh)
+
+    def add_workspace(
+        self, name: str, icon: str, tip: str, page: QWidget | None = None, side: QWidget | None = None, share: float = 0
+    ) -> None:
+        """Add a whole `page`, or else a `side` panel with its `share` of the width, beside the 3D view and tabs."""
+        tabs = QTabWidget(elideMode=Qt.TextElideMode.ElideNone)
+        tabs.currentChanged.connect(self.commands.refresh)
+        self._workspaces[name] = _Workspace(page or self._splitter, side, share, tabs)
+        self._inspectors.addWidget(tabs)
+        for stack, widget in ((self._pages, page), (self._sides, side)):
+            if widget is not None and stack.indexOf(widget) < 0:
+                stack.addWidget(widget)
+        action = Action(
+            f"workspace-{name.lower()}",
+            name,
+            "View/workspaces",
+            f"Ctrl+{len(self._workspaces)}",
+            tip,
+            lambda: self.show_workspace(name),
+            icon,
+            checked=lambda: self.workspace == name,
+        )
+        self.commands.add(action)
+        self._switch.addWidget(tool_button(self.commands[action.id], with_text=True))
+
+    def add_tab(self, workspace: str, title: str, widget: QWidget) -> None:
+        self._workspaces[workspace].tabs.addTab(widget, title)
+
+    def show_tab(self, widget: QWidget) -> None:
+        """Bring an inspector tab to the front, in its workspace."""
+        name = next(name for name, each in self._workspaces.items() if each.tabs.indexOf(widget) >= 0)
+        self.show_workspace(name)
+        self._workspaces[name].tabs.setCurrentWidget(widget)
+
+    def step_tab(self) -> None:
+        tabs = self._workspaces[self.workspace].tabs
+        tabs.setCurrentIndex((tabs.currentIndex() + 1) % max(tabs.count(), 1))
+
+    def show_workspace(self, name: str) -> None:
+        if name == self.workspace:
+            return
+        self.workspace, shown = name, self._workspaces[name]
+        self._pages.setCurrentWidget(shown.page)
+        if shown.side is not None:
+            if shown.side is not self._sides.currentWidget() or not self.isVisible():
+                side = round(shown.side_share * self.width())
+                self._splitter.setSizes([side, self.width() - side - _INSPECTOR_WIDTH, _INSPECTOR_WIDTH])
+            self._sides.setCurrentWidget(shown.side)
+            self._inspectors.setCurrentWidget(shown.tabs)
+        self.workspace_changed.emit(name)
+
+    def pick_part(self, part: Part | None) -> None:
+        if not any(handler(part) for handler in self.part_handlers):
+            self.scene.label_selection(part)
+
+    def open_project(self, root: Path, then: Callable[["Shell"], object] | None = None) -> None:
+        """Replace this window by one on another project, and hand that to `then`. An empty folder becomes one."""
+        self.project_wanted.emit(root, then)
+
+    def build_menus(self) -> None:
+        """Call once, when every feature has added its actions."""
+        for name in MENUS:
+            records = [record for record in self.commands if record.menu.partition("/")[0] == name]
+            groups = list(dict.fromkeys(record.menu for record in records))
+            menu = self.menuBar().addMenu(name)
+            menu.setToolTipsVisible(True)
+            records.sort(key=lambda record: groups.index(record.menu))
+            for _, group in groupby(records, key=lambda record: record.menu):
+                menu.addSeparator()
+                menu.addActions([self.commands[record.id] for record in group])
+        self.commands.refresh()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._closed:
+            self._closed = True
+            self.closing.emit()
+            self.home.settings.setValue("geometry", self.saveGeometry())
+            for part in (self.jobs, self.thumbnails, self.view, self.document):
+                part.close()
+
+    def _lay_out(self) -> None:
+        self._sides, self._inspectors, self._pages = QStackedWidget(), QStackedWidget(), QStackedWidget()
+        self.centre = column(spacing=0)
+        self._splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
+        for widget in (self._sides, frame(self.centre, "canvas"), self._inspectors):
+            self._splitter.addWidget(widget)
+        self._splitter.setStretchFactor(1, 1)
+        self._pages.addWidget(self._splitter)
+
+        self._switch = row(spacing=2, margin=2)
+        self.top_middle, self.top_right = row(), row(spacing=2)
+        top = row(frame(self._switch, "switch"), STRETCH, spacing=12)
+        top.addLayout(self.top_middle, 5)
+        top.addStretch(1)
+        top.addLayout(self.top_right)
+        top.setContentsMargins(10, 4, 10, 8)
+        whole = column(frame(top, "topbar"), self.banner, spacing=0)
+        whole.addWidget(self._pages, 1)
+        self.setCentralWidget(frame(whole))
+        self.setStatusBar(StatusBar(self.notices, self.jobs))
+        self.setWindowTitle(f"{self.project.root.name} — Partlens")
+        self.resize(1366, 820)

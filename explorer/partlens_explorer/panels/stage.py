@@ -1,0 +1,172 @@
+"""The middle of the window: the 3D view between its tools and its legend."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QLabel, QStackedWidget, QWidget
+from superqt import QFlowLayout
+
+from partlens_explorer.actions import Action
+from partlens_explorer.panels.shell import Shell
+from partlens_explorer.panels.status import JobBar
+from partlens_explorer.panels.widgets import (
+    STRETCH,
+    EmptyState,
+    action_button,
+    clear,
+    column,
+    dot,
+    frame,
+    label,
+    row,
+    tool_button,
+)
+from partlens_explorer.state.colouring import ColourMode, Swatch
+
+_TIPS = {
+    ColourMode.REAL: "Show the object's own colours",
+    ColourMode.SEGMENT: "Give each segment a colour",
+    ColourMode.PART: "Colour by part; suggestions are paler",
+    ColourMode.SLOT: "Colour by the model's slot that wins each point",
+    ColourMode.PROTOTYPE: "Colour by the part that the model sees",
+}
+
+
+def chip(swatch: Swatch) -> QWidget:
+    mark = QLabel()
+    if swatch.colour:
+        mark.setPixmap(dot(swatch.colour).pixmap(14))
+    return frame(row(mark, label(swatch.text), spacing=4))
+
+
+class Stage(QStackedWidget):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__()
+        self._shell = shell
+        self._with_mesh = False
+        self._add_actions()
+        commands = shell.commands
+        shell.tool_bar.setIconSize(QSize(18, 18))
+        top = row(shell.tool_bar, *(tool_button(commands[name]) for name in ("mesh", "frame")), spacing=1, margin=6)
+        top.setStretch(0, 1)
+        modes = [tool_button(commands[f"colour-{mode.name.lower()}"]) for mode in ColourMode]
+        self.legend = QFlowLayout()
+        self.legend.setHorizontalSpacing(10)
+        self.legend.setVerticalSpacing(2)
+        self.legend.setContentsMargins(4, 0, 0, 0)
+        self._legend_frame = frame(self.legend)
+        # A fixed height, so that the picture does not jump as the legend changes.
+        self._legend_frame.setFixedHeight(2 * self.fontMetrics().height() + 6)
+        bottom = column(row(frame(row(*modes, spacing=2, margin=2), "switch"), STRETCH), self._legend_frame)
+        bottom.setContentsMargins(10, 4, 10, 2)
+        self._viewer = frame(column(top, shell.view, bottom, spacing=0))
+
+        self._job_bar = JobBar()
+        self._start = frame(
+            row(STRETCH, action_button(commands["import"], "primary"), action_button(commands["demo"]), STRETCH)
+        )
+        self._empty = EmptyState("cube-scan", "", "", self._start, row(STRETCH, self._job_bar, STRETCH))
+        self.addWidget(self._viewer)
+        self.addWidget(self._empty)
+
+        shell.scene.opened.connect(self._show_shape)
+        shell.scene.selection_changed.connect(lambda: shell.view.set_selection(shell.scene.selection))
+        shell.colouring.changed.connect(self._show_colours)
+        shell.theme.changed.connect(self._show_theme)
+        shell.jobs.changed.connect(self._explain_emptiness)
+        self._show_theme()
+        self._show_shape()
+
+    def _add_actions(self) -> None:
+        shell = self._shell
+        shell.commands.add(
+            *(
+                Action(
+                    f"colour-{mode.name.lower()}",
+                    f"Colour by {mode.value.lower()}" if mode is not ColourMode.REAL else "Real colours",
+                    "View/colours",
+                    f"Alt+{number}",
+                    tip,
+                    partial(shell.colouring.set_mode, mode),
+                    checked=partial(lambda mode: shell.colouring.mode is mode, mode),
+                )
+                for number, (mode, tip) in enumerate(_TIPS.items(), 1)
+            ),
+            Action("next-colours", "Next colouring", "View/colours", "C", "Go through the colourings", self._next_mode),
+            Action(
+                "frame",
+                "Frame the selection",
+                "View/picture",
+                "F",
+                "Fill the view with the selection, or with the whole item",
+                lambda: shell.view.frame(shell.scene.selection),
+                "fit-to-screen-outline",
+                enabled=lambda: shell.scene.shape,
+            ),
+            Action(
+                "mesh",
+                "Source mesh",
+                "View/picture",
+                "W",
+                "Show the mesh that the points were sampled from",
+                self._toggle_mesh,
+                "vector-triangle",
+                enabled=lambda: shell.scene.item and shell.scene.item.has_mesh,
+                checked=lambda: self._with_mesh,
+            ),
+        )
+        for mode in ColourMode:
+            shell.commands[f"colour-{mode.name.lower()}"].setIconText(mode.value)
+
+    def _next_mode(self) -> None:
+        modes, colouring = list(ColourMode), self._shell.colouring
+        colouring.set_mode(modes[(modes.index(colouring.mode) + 1) % len(modes)])
+
+    def _toggle_mesh(self) -> None:
+        self._with_mesh = not self._with_mesh
+        self._show_mesh()
+
+    def _show_mesh(self) -> None:
+        shell, item = self._shell, self._shell.scene.item
+        with shell.notices.reporting():
+            mesh = shell.project.mesh(item) if item and self._with_mesh else None
+            if item and mesh:
+                shell.view.set_mesh(shell.project.cloud(item).upright(item.orientation, mesh.vertices), mesh.faces)
+            else:
+                shell.view.set_mesh(None)
+
+    def _show_shape(self) -> None:
+        shape = self._shell.scene.shape
+        self.setCurrentWidget(self._viewer if shape else self._empty)
+        self._shell.view.show_cloud(shape.points if shape else np.empty((0, 3), np.float32))
+        self._show_colours()
+        self._show_mesh()
+        self._explain_emptiness()
+
+    def _show_colours(self) -> None:
+        colouring = self._shell.colouring
+        if self._shell.scene.shape is None:
+            return
+        self._shell.view.set_colours(colouring.colours())
+        clear(self.legend)
+        for swatch in colouring.legend():
+            self.legend.addWidget(chip(swatch))
+        if colouring.remark:
+            self.legend.addWidget(label(colouring.remark, "muted"))
+
+    def _show_theme(self) -> None:
+        self._shell.view.set_background(self._shell.theme.colours.canvas)
+
+    def _explain_emptiness(self) -> None:
+        if self._shell.scene.shape:
+            return
+        job = next(iter(self._shell.jobs.shown), None)
+        self._job_bar.follow(job)
+        self._start.setVisible(job is None)
+        if job:
+            self._empty.say(job.title, "The first shapes appear here as soon as they are ready.")
+        elif self._shell.catalogue.names:
+            self._empty.say("Nothing is open", "Choose an item in the browser.")
+        else:
+            self._empty.say("Drop shapes here", "Meshes, scans and whole data sets, as files or folders.")

@@ -1,0 +1,27 @@
+"""What the window tells the person about things that have just happened."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from PySide6.QtCore import QObject, Signal
+
+from partlens.errors import PartlensError
+
+
+class Notices(QObject):
+    told = Signal(str)  # passes by in the status bar
+    warned = Signal(str)  # stays in a banner until it is dismissed
+
+    def tell(self, text: str) -> None:
+        self.told.emit(text)
+
+    def warn(self, text: str) -> None:
+        self.warned.emit(text)
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Show an error that the person can put right, instead of raising it."""
+        try:
+            yield
+        except (PartlensError, OSError) as error:
+            self.warn(str(error))

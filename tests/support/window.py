@@ -1,0 +1,41 @@
+"""Drives the window through real events."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+
+def activate(qtbot, widget):
+    """Give a window the keyboard, as a window manager would."""
+    assert QTest.qWaitForWindowExposed(widget)
+    widget.activateWindow()
+    qtbot.waitUntil(lambda: QApplication.activeWindow() is widget)
+
+
+def press(*keys):
+    """Press keys such as "N" or "Ctrl+Z" wherever the focus is."""
+    for key in keys:
+        QTest.keySequence(QApplication.focusWidget() or QApplication.activeWindow(), QKeySequence(key))
+        QApplication.processEvents()
+
+
+def type_text(text):
+    QTest.keyClicks(QApplication.focusWidget(), text)
+
+
+def click(widget, position=None):
+    QTest.mouseClick(widget, Qt.MouseButton.LeftButton, pos=position or widget.rect().center())
+
+
+def click_point(window, row):
+    """Click where the 3D view draws a point."""
+    click(window.view, window.view.position_of(int(row)))
+
+
+def wait_for_jobs(qtbot, window, seconds=120):
+    qtbot.waitUntil(lambda: not window.jobs.running, timeout=seconds * 1000)
+
+
+def parts_by_segment(project, name):
+    return {segment.id: segment.label for segment in project.segments(project.item(name))}

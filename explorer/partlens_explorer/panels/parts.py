@@ -112,7 +112,7 @@ class PartsTab(QWidget):
             header.hide()
         self._confirm = action_button(shell.commands["confirm"], "primary", "Confirm suggestions  (Y)")
         self._map = action_button(shell.commands["map"], text="Suggest parts")
-        self._guide_box = frame(column(self.guideline, margin=9), "inset")
+        self._guide_box = frame(column(self.guideline, shell.under_guideline, margin=9), "inset")
         self.setLayout(
             column(
                 *(self._title, self._keys, self._guide_box, row(heading("Segments"), STRETCH, self._selected)),
@@ -160,7 +160,11 @@ class PartsTab(QWidget):
 
     def _show_guideline(self, part: Part | None) -> None:
         text = f"{part.name.capitalize()}: {part.guideline or 'no guideline yet.'}" if part else _NO_PART
+        self._guide(text, part)
+
+    def _guide(self, text: str, part: Part | None = None) -> None:
         self.guideline.setText(text)
+        self._shell.guideline_shown.emit(part)
 
     def _show_selection(self) -> None:
         scene, parts = self._shell.scene, self._shell.document.parts
@@ -170,9 +174,9 @@ class PartsTab(QWidget):
         if len(named) == 1 and (part := parts.get(named.pop() or "")):
             self._show_guideline(part)
         elif scene.parts:
-            self.guideline.setText("Click a segment, or press N for the next one. Then press its part's digit.")
+            self._guide("Click a segment, or press N for the next one. Then press its part's digit.")
         else:
-            self.guideline.setText("This category has no parts yet. Choose one on the Item tab, or add parts to it.")
+            self._guide("This category has no parts yet. Choose one on the Item tab, or add parts to it.")
         self._guide_box.setVisible(scene.shape is not None)
         if not self._following:
             self._mark_rows([place for place, segment in enumerate(self._model.segments) if segment.id in chosen])

@@ -40,6 +40,7 @@ class Shell(QMainWindow):
 
     workspace_changed = Signal(str)
     project_wanted = Signal(object, object)
+    guideline_shown = Signal(object)  # the Part whose guideline the Parts tab shows, or None
     closing = Signal()  # the project is still open
 
     def __init__(self, project: Project, home: Home) -> None:
@@ -57,6 +58,7 @@ class Shell(QMainWindow):
         self.commands = Actions(self, self.notices)
         self.view = CloudView()
         self.tool_bar = QToolBar()
+        self.under_guideline = column()
         self.part_handlers: list[Callable[[Part | None], bool]] = []
         """Offered each part that the person picks, before the selection gets it. True means that it was taken."""
 

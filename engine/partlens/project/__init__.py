@@ -1,7 +1,18 @@
 """The store: items, labels, taxonomy, edit history and runs."""
 
 from partlens.project.edits import Edit
-from partlens.project.records import SPLITS, Caption, HistoryEntry, Item, NewItem, Part, Segment, Status, Suggestion
+from partlens.project.records import (
+    SPLITS,
+    Caption,
+    HistoryEntry,
+    Item,
+    NewItem,
+    Part,
+    Segment,
+    Status,
+    StoredDescription,
+    Suggestion,
+)
 from partlens.project.store import Project
 
 __all__ = [
@@ -15,5 +26,6 @@ __all__ = [
     "Project",
     "Segment",
     "Status",
+    "StoredDescription",
     "Suggestion",
 ]

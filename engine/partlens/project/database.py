@@ -2,8 +2,9 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ _APPLICATION_ID = int.from_bytes(b"PLNS")
 def create_database(root: Path, kind: str) -> None:
     with written_whole(root / FILE_NAME) as partial, closing(sqlite3.connect(partial)) as connection:
         connection.executescript(
+            "PRAGMA journal_mode = OFF;"  # the rename makes it whole
             f"BEGIN; PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};\n"
             + Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
         )
@@ -33,15 +35,26 @@ class Database:
         if not self._path.is_file():
             raise ProjectError(f"{root} is not a Partlens project. 'partlens import' creates one.")
         try:
-            self._connection = sqlite3.connect(self._path, timeout=30, isolation_level=None)
-            self._check_version()
+            with ExitStack() as on_failure:
+                self._connection = sqlite3.connect(self._path, timeout=30, isolation_level=None)
+                on_failure.callback(self._connection.close)
+                self._check_version()
+                on_failure.pop_all()
         except sqlite3.DatabaseError as error:
             raise ProjectError(f"{self._path} cannot be read: {error}.") from error
         self.execute = self._connection.execute
         self.executemany = self._connection.executemany
+        self.executescript = self._connection.executescript
         self.backup = self._connection.backup
         self.close = self._connection.close
+        self.columns = cache(self._columns)
+        self._on_rollback: dict[Callable[[], object], None] | None = None  # None outside a transaction
         self.execute("PRAGMA foreign_keys = ON")
+        self.execute("PRAGMA synchronous = EXTRA")  # or a power cut could bring the journal back, and undo an edit
+        self.execute("PRAGMA cache_size = -32000")  # a write that outgrows the cache locks readers out
+
+    def _columns(self, table: str) -> tuple[str, ...]:
+        return tuple(name for (name,) in self.execute("SELECT name FROM pragma_table_info(?)", (table,)))
 
     def _check_version(self) -> None:
         application, version = self._connection.execute(
@@ -59,21 +72,46 @@ class Database:
     def transaction(self) -> Iterator[int]:
         """Write all or nothing, and yield the revision that the project has afterwards.
 
-        Inside another transaction, it joins that one.
+        Inside another transaction, it joins that one. If nothing is written, the revision stays as it was.
         """
-        if self._connection.in_transaction:
+        if self._on_rollback is not None:
             yield self.setting("revision")
             return
+        clean_ups = self._on_rollback = {}
         try:
             self.execute("BEGIN IMMEDIATE")
             revision = self.setting("revision") + 1
             self._store_setting("revision", revision)
+            written = self._connection.total_changes
             yield revision
-            self._connection.commit()
+            if self._connection.total_changes > written:
+                self._connection.commit()
+            clean_ups.clear()
         except sqlite3.OperationalError as error:
             raise ProjectError(f"{self._path} cannot be written: {error}. Nothing was changed.") from error
         finally:
+            self._on_rollback = None
             self._connection.rollback()
+            for clean_up in clean_ups:
+                clean_up()
+
+    def on_rollback(self, clean_up: Callable[[], object]) -> None:
+        """Call `clean_up` once if the open transaction, if there is one, ends in an exception."""
+        if self._on_rollback is not None:
+            self._on_rollback[clean_up] = None
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Let several reads see one revision. Writers wait meanwhile, so keep it short."""
+        self.execute("SAVEPOINT snapshot")
+        try:
+            yield
+        finally:
+            self.execute("RELEASE snapshot")
+
+    def touch(self, items: Iterable[object], revision: int) -> None:
+        """Note that the items with these ids have changed."""
+        self.executemany("UPDATE items SET revision = ? WHERE id = ?", [(revision, item) for item in items])
 
     def setting(self, name: str, default: Any = None) -> Any:
         row = self.execute("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()

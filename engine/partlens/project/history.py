@@ -2,72 +2,20 @@
 
 import json
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
 
 from partlens.errors import ConflictError
 from partlens.project.database import Database
 from partlens.project.records import HistoryEntry
+from partlens.project.reversal import write_again
+from partlens.project.rows import Change, Recorder
 
-Row = Mapping[str, Any]
-_ENTRY = "SELECT revision, author, time, summary, state FROM edits"
-
-
-class Change(NamedTuple):
-    item: int | None
-    table: str
-    key: Row
-    before: Row | None
-    after: Row | None
-
-
-def _quoted(name: str) -> str:
-    # Table and column names come back out of the history, which is part of a user's file.
-    return '"' + name.replace('"', '""') + '"'
-
-
-def _equalities(row: Row, joiner: str) -> str:
-    return joiner.join(f"{_quoted(column)} = ?" for column in row)
-
-
-class Recorder:
-    """Writes rows inside one transaction and remembers the differences."""
-
-    def __init__(self, database: Database) -> None:
-        self.database = database
-        self.changes: list[Change] = []
-
-    def read(self, table: str, key: Row) -> dict[str, Any] | None:
-        """The row's other columns, or None if there is no such row."""
-        query = f"SELECT * FROM {_quoted(table)} WHERE {_equalities(key, ' AND ')}"
-        cursor = self.database.execute(query, [*key.values()])
-        row = cursor.fetchone()
-        if row is None:
-            return None
-        return {name: value for (name, *_), value in zip(cursor.description, row, strict=True) if name not in key}
-
-    def put(self, table: str, key: Row, values: Row | None, item: int | None = None) -> None:
-        """Insert or update the row, or delete it if `values` is None. `item` is the item that it belongs to."""
-        before = self.read(table, key)
-        if before is not None and values is not None:
-            values = {column: value for column, value in values.items() if before[column] != value}
-            before = {column: before[column] for column in values}
-        if before == values:
-            return
-        name, where = _quoted(table), _equalities(key, " AND ")
-        if values is None:
-            self.database.execute(f"DELETE FROM {name} WHERE {where}", [*key.values()])
-        elif before is None:
-            row = {**key, **values}
-            columns, marks = ", ".join(map(_quoted, row)), ", ".join("?" * len(row))
-            self.database.execute(f"INSERT INTO {name} ({columns}) VALUES ({marks})", [*row.values()])
-            values = self.read(table, key)
-        else:
-            query = f"UPDATE {name} SET {_equalities(values, ', ')} WHERE {where}"
-            self.database.execute(query, [*values.values(), *key.values()])
-        self.changes.append(Change(item, table, key, before, values))
+_ENTRY = """
+    SELECT revision, author, time, summary, state,
+           (SELECT json_group_array(DISTINCT author) FROM credits WHERE credits.revision = edits.revision)
+    FROM edits"""
 
 
 class History:
@@ -92,6 +40,7 @@ class History:
                 "UPDATE edits SET state = 'dropped' WHERE author = ? AND state = 'undone'", (self.author,)
             )
             self._log(revision, summary, "done", recorder.changes)
+            self._store(revision, recorder.changes)
 
     def next_undo(self) -> HistoryEntry | None:
         return self._first("state = 'done' ORDER BY revision DESC")
@@ -100,54 +49,59 @@ class History:
         return self._first("state = 'undone' ORDER BY revision")
 
     def undo(self) -> HistoryEntry | None:
-        """Take back the author's last edit and return it, or None if there is none."""
+        """Take back the author's last edit and return it, or None if there is none.
+
+        If someone has built on it since, it stays, a `ConflictError` says so, and the next call goes past it.
+        """
         return self._reverse(backwards=True)
 
     def redo(self) -> HistoryEntry | None:
         return self._reverse(backwards=False)
 
-    def entries(self, limit: int = -1, offset: int = 0) -> list[HistoryEntry]:
-        """Everyone's edits, newest first."""
-        query = f"{_ENTRY} WHERE state != 'reversal' ORDER BY revision DESC LIMIT ? OFFSET ?"
-        return [HistoryEntry(*row) for row in self._database.execute(query, (limit, offset))]
+    def entries(self, limit: int = -1, offset: int = 0, item: int | None = None) -> list[HistoryEntry]:
+        """Everyone's edits, or those that changed the item with this id, newest first."""
+        touching = "" if item is None else "AND revision IN (SELECT revision FROM changes WHERE item = :item)"
+        query = f"{_ENTRY} WHERE state != 'reversal' {touching} ORDER BY revision DESC LIMIT :limit OFFSET :offset"
+        return list(map(_entry, self._database.execute(query, {"limit": limit, "offset": offset, "item": item})))
 
     def changes(self, revision: int) -> list[Change]:
-        query = "SELECT item, target, key, before, after FROM changes WHERE revision = ? ORDER BY position"
-        rows = self._database.execute(query, (revision,))
-        return [Change(item, table, *map(json.loads, rest)) for item, table, *rest in rows]
+        rows = self._database.execute(
+            """SELECT item, target, key, before, after, author FROM changes LEFT JOIN credits USING (revision, position)
+               WHERE revision = ? ORDER BY position""",
+            (revision,),
+        ).fetchall()
+        values = iter(json.loads(f"[{','.join(text for row in rows for text in row[2:5])}]"))  # one call is quicker
+        return [Change(row[0], row[1], next(values), next(values), next(values), row[5]) for row in rows]
+
+    def items_of(self, revision: int) -> list[int]:
+        """The ids of the items that an edit changed."""
+        query = "SELECT DISTINCT item FROM changes WHERE revision = ? AND item IS NOT NULL"
+        return [item for (item,) in self._database.execute(query, (revision,))]
 
     def _first(self, condition: str) -> HistoryEntry | None:
         row = self._database.execute(f"{_ENTRY} WHERE author = ? AND {condition} LIMIT 1", (self.author,)).fetchone()
-        return HistoryEntry(*row) if row else None
+        return row and _entry(row)
 
     def _reverse(self, backwards: bool) -> HistoryEntry | None:
-        entry = None
-        try:
-            with self._database.transaction() as revision:
-                entry = self.next_undo() if backwards else self.next_redo()
-                if entry:
-                    changes = self._replay(entry, backwards)
-                    self._set_state(entry, "undone" if backwards else "done")
-                    self._log(revision, f"{'Undo' if backwards else 'Redo'}: {entry.summary}", "reversal", changes)
-        except ConflictError:
-            if entry:  # step over it, or it would block every edit behind it
-                with self._database.transaction():
-                    self._set_state(entry, "overtaken" if backwards else "dropped")
-            raise
-        return entry
-
-    def _replay(self, entry: HistoryEntry, backwards: bool) -> list[Change]:
-        recorder = Recorder(self._database)
-        changes = self.changes(entry.revision)
-        for item, table, key, before, after in reversed(changes) if backwards else changes:
-            expected, wanted = (after, before) if backwards else (before, after)
-            current = recorder.read(table, key)
-            if current is not None and expected is not None:
-                current = {column: current[column] for column in expected}
-            if current != expected:
-                raise ConflictError(f"'{entry.summary}' was skipped, because someone has changed the same thing since.")
-            recorder.put(table, key, wanted, item)
-        return recorder.changes
+        with self._database.transaction() as revision:
+            entry = self.next_undo() if backwards else self.next_redo()
+            if entry is None:
+                return None
+            changes = self.changes(entry.revision)
+            if backwards:
+                changes = [change.turned_round() for change in reversed(changes)]
+            self._database.execute("SAVEPOINT reversal")
+            if write_again(self._database, entry.revision, changes):
+                self._set_state(entry, "undone" if backwards else "done")
+                self._log(revision, f"{'Undo' if backwards else 'Redo'}: {entry.summary}", "reversal", changes)
+                self._store_again(revision, entry.revision, backwards, len(changes))
+                return entry
+            self._database.execute("ROLLBACK TO reversal")
+            self._set_state(entry, "overtaken" if backwards else "dropped")  # or it would block every edit behind it
+        raise ConflictError(
+            f"'{entry.summary}' cannot be {'undone' if backwards else 'redone'}, because someone has changed the same "
+            "thing since. It was skipped."
+        )
 
     def _set_state(self, entry: HistoryEntry, state: str) -> None:
         self._database.execute("UPDATE edits SET state = ? WHERE revision = ?", (state, entry.revision))
@@ -165,12 +119,44 @@ class History:
             "INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?, ?)",
             (revision, uuid.uuid4().hex, self.author, self._writer, time, summary, state),
         )
+        touched = {change.item for change in changes}
+        for change in changes:
+            if change.table == "parts" and "retired" in (change.after or change.before or ()):
+                query = "SELECT DISTINCT item FROM suggestions WHERE part = ?"  # they show or hide with their part
+                touched.update(item for (item,) in self._database.execute(query, (change.key["id"],)))
+        self._database.touch(touched, revision)
+
+    def _store(self, revision: int, changes: list[Change]) -> None:
+        rows = _as_json([row for change in changes for row in (change.key, change.before, change.after)])
         self._database.executemany(
             "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?)",
             [
-                (revision, position, item, table, *map(json.dumps, rest))
-                for position, (item, table, *rest) in enumerate(changes)
+                (revision, position, change.item, change.table, *rows[3 * position : 3 * position + 3])
+                for position, change in enumerate(changes)
             ],
         )
-        touched = {(revision, change.item) for change in changes}
-        self._database.executemany("UPDATE items SET revision = ? WHERE id = ?", touched)
+        credits = [(revision, position, change.credit) for position, change in enumerate(changes) if change.credit]
+        self._database.executemany("INSERT INTO credits VALUES (?, ?, ?)", credits)
+
+    def _store_again(self, revision: int, original: int, backwards: bool, count: int) -> None:
+        position, rows = (f"{count - 1} - position", "after, before") if backwards else ("position", "before, after")
+        self._database.execute(
+            f"INSERT INTO changes SELECT ?, {position}, item, target, key, {rows} FROM changes WHERE revision = ?",
+            (revision, original),
+        )
+        if not backwards:
+            query = "INSERT INTO credits SELECT ?, position, author FROM credits WHERE revision = ?"
+            self._database.execute(query, (revision, original))
+
+
+def _as_json(rows: list) -> list[str]:
+    """`json.dumps` of each flat row, from one call, which is several times quicker. JSON escapes line breaks."""
+    text = json.dumps(rows, separators=("\n", ": "))[1:-1]
+    return text.replace('\n"', ', "').split("\n")
+
+
+def _entry(row: tuple) -> HistoryEntry:
+    revision, author, time, summary, state, credited = row
+    if names := sorted(json.loads(credited)):
+        return HistoryEntry(revision, ", ".join(names), time, summary, state, merged_by=author)
+    return HistoryEntry(revision, author, time, summary, state)

@@ -79,7 +79,19 @@ class HistoryEntry(NamedTuple):
     author: str
     time: str
     summary: str
-    state: str
+    state: str  # done, undone, dropped (undone for good) or overtaken (done for good)
+    merged_by: str | None = None  # who brought in the author's edits, and can undo that
+
+    def in_words(self) -> str:
+        remarks = {f"merged by {self.merged_by}": self.merged_by, "undone": self.state in ("undone", "dropped")}
+        return self.summary + "".join(f" ({remark})" for remark, applies in remarks.items() if applies)
+
+
+class StoredDescription(NamedTuple):
+    item: int
+    inputs: str  # names what it was made from
+    model: str
+    record: str  # JSON
 
 
 @dataclass(frozen=True)

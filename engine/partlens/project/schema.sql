@@ -139,3 +139,11 @@ CREATE TABLE examples (
     part TEXT NOT NULL,
     PRIMARY KEY (item, segment)
 ) WITHOUT ROWID;
+
+-- What a describer last wrote about an item. Not in the cache, as it shows which sentences a person deleted.
+CREATE TABLE descriptions (
+    item INTEGER PRIMARY KEY REFERENCES items,
+    inputs TEXT NOT NULL,           -- names what it was made from; empty once it is known to be stale
+    model TEXT NOT NULL,
+    record TEXT NOT NULL            -- JSON
+);

@@ -1,10 +1,13 @@
 """Imported arrays, in HDF5 files that are written once and never changed."""
 
 import json
+import re
+import time
 import uuid
 from collections import OrderedDict, defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import accumulate
 from pathlib import Path
 
 import h5py
@@ -16,6 +19,8 @@ from partlens.files import written_whole
 from partlens.project.records import Item, NewItem
 
 _OPEN_FILES = 32
+_OWN_FILE = re.compile(r"[0-9a-f]{32}\.h5|\.[0-9a-f]{32}\.partial")
+_ABANDONED_AFTER = 24 * 3600
 
 
 def _columns(item: NewItem) -> dict[str, np.ndarray]:
@@ -34,29 +39,47 @@ class Shards:
         self._open: OrderedDict[str, tuple[h5py.File, dict[str, h5py.Dataset], list[str]]] = OrderedDict()
 
     def write(self, items: Sequence[NewItem]) -> list[tuple[str, int]]:
-        """Store the items' arrays, and return each one's shard and first row."""
-        columns = [_columns(item) for item in items]
+        """Store the items' arrays, all or none, and return each one's shard and first row."""
         alike = defaultdict(list)
         for index, item in enumerate(items):
-            layout = tuple((name, values.dtype, values.shape[1:]) for name, values in columns[index].items())
+            layout = tuple((name, values.dtype, values.shape[1:]) for name, values in _columns(item).items())
             alike[layout, tuple(item.cloud.fields)].append(index)
 
-        places = {}
-        for (_, field_names), indices in alike.items():
-            shard = f"{uuid.uuid4().hex}.h5"
-            with written_whole(self._folder / shard) as partial, h5py.File(partial, "w") as file:
-                file.attrs["fields"] = json.dumps(field_names)
-                for name in columns[indices[0]]:
-                    arrays = [columns[index][name] for index in indices]
-                    file[name] = arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
-                start = 0
-                for index in indices:
-                    if mesh := items[index].mesh:
-                        file[f"meshes/{start}/vertices"] = mesh.vertices
-                        file[f"meshes/{start}/faces"] = mesh.faces
-                    places[index] = shard, start
-                    start += len(items[index].cloud)
+        places: dict[int, tuple[str, int]] = {}
+        try:
+            for indices in alike.values():
+                places.update(zip(indices, self._write_shard([items[index] for index in indices]), strict=True))
+        except BaseException:
+            self.discard({shard for shard, _ in places.values()})
+            raise
         return [places[index] for index in range(len(items))]
+
+    def discard(self, shards: Iterable[str]) -> None:
+        """Delete shards that were written for items that never came to be."""
+        for shard in shards:
+            (self._folder / shard).unlink(missing_ok=True)
+
+    def sweep(self, in_use: Container[str]) -> None:
+        """Delete what killed imports left behind, once it is too old to belong to one that is still running."""
+        for path in self._folder.glob("*"):
+            if path.name not in in_use and _OWN_FILE.fullmatch(path.name):
+                with suppress(FileNotFoundError):  # another import has just renamed it
+                    if time.time() - path.stat().st_mtime > _ABANDONED_AFTER:
+                        path.unlink()
+
+    def _write_shard(self, items: Sequence[NewItem]) -> list[tuple[str, int]]:
+        shard = f"{uuid.uuid4().hex}.h5"
+        columns = [_columns(item) for item in items]
+        starts = [0, *accumulate(len(item.cloud) for item in items[:-1])]
+        with written_whole(self._folder / shard) as partial, h5py.File(partial, "w") as file:
+            file.attrs["fields"] = json.dumps(list(items[0].cloud.fields))
+            for name in columns[0]:
+                file[name] = columns[0][name] if len(items) == 1 else np.concatenate([each[name] for each in columns])
+            for item, start in zip(items, starts, strict=True):
+                if item.mesh:
+                    file[f"meshes/{start}/vertices"] = item.mesh.vertices
+                    file[f"meshes/{start}/faces"] = item.mesh.faces
+        return [(shard, start) for start in starts]
 
     def cloud(self, item: Item, with_fields: bool) -> Cloud:
         rows = slice(item.start, item.start + item.points)

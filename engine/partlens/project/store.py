@@ -2,13 +2,14 @@
 
 import getpass
 import hashlib
+import json
 import os
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -18,19 +19,35 @@ from partlens.project import database
 from partlens.project.cache import Cache
 from partlens.project.edits import Edit
 from partlens.project.history import History
-from partlens.project.point_sets import unpack_rows
-from partlens.project.records import Caption, Item, NewItem, Part, Segment, Suggestion
+from partlens.project.moves import PointSegments, count_segments
+from partlens.project.records import Caption, Item, NewItem, Part, Segment, StoredDescription, Suggestion
 from partlens.project.shards import Shards
-from partlens.project.taxonomy import part_from_row, part_row
+from partlens.project.taxonomy import insert_parts, select_parts, successor
 
 _SEGMENTS = """
     SELECT segments.item, segments.id, size, segments.name,
            iif(status IS NULL, parts.id, segments.part),
            coalesce(status, iif(parts.id IS NULL, NULL, 'suggested')),
            iif(status IS NULL AND parts.id IS NOT NULL, confidence, NULL)
-    FROM segments
+    FROM segments JOIN items ON items.id = segments.item
     LEFT JOIN suggestions ON suggestions.item = segments.item AND suggestions.segment = segments.id
-    LEFT JOIN parts ON parts.id = suggestions.part AND NOT parts.retired"""
+    LEFT JOIN parts ON parts.id = suggestions.part AND NOT parts.retired AND parts.category = items.category"""
+
+
+class _Summary(NamedTuple):
+    geometry: str
+    content: str
+    sizes: dict[int, int]
+
+
+def _summary(new: NewItem) -> _Summary:
+    if not len(new.cloud) or new.segments.shape != (len(new.cloud),):
+        raise InputError(f"'{new.name}' needs at least one point, and one segment number for each point.")
+    geometry = new.cloud.geometry_hash()
+    content = hashlib.sha256(geometry.encode())
+    if new.cloud.colours is not None:
+        content.update(np.ascontiguousarray(new.cloud.colours).data)
+    return _Summary(geometry, content.hexdigest()[:32], count_segments(new.segments))
 
 
 class Project:
@@ -42,6 +59,8 @@ class Project:
         self.history = History(self.database, author or os.environ.get("PARTLENS_AUTHOR") or getpass.getuser())
         self.kind: str = self.database.setting("kind")
         self._shards = Shards(self.root / "shards")
+        self._point_segments = PointSegments(self.database, self._shards)
+        self._swept = False
 
     @classmethod
     def create(cls, root: str | Path, kind: str = "shapes", author: str | None = None) -> Self:
@@ -88,8 +107,8 @@ class Project:
         return sorted(map(Item._make, rows))
 
     def item(self, name_or_id: str | int) -> Item:
-        column = "name" if isinstance(name_or_id, str) else "id"
-        row = self.database.execute(f"SELECT * FROM items WHERE {column} = ?", (name_or_id,)).fetchone()
+        column, key = ("name", name_or_id) if isinstance(name_or_id, str) else ("id", int(name_or_id))
+        row = self.database.execute(f"SELECT * FROM items WHERE {column} = ?", (key,)).fetchone()
         if row is None:
             raise InputError(f"The project has no item '{name_or_id}'.")
         return Item._make(row)
@@ -106,11 +125,7 @@ class Project:
 
     def point_segments(self, item: Item) -> np.ndarray:
         """(N,) int32: each point's segment now."""
-        segments = self.imported_segments(item)
-        query = "SELECT segment, rows FROM moves JOIN point_sets ON id = point_set WHERE item = ? ORDER BY position"
-        for segment, rows in self.database.execute(query, (item.id,)).fetchall():
-            segments[unpack_rows(rows)] = segment
-        return segments
+        return self._point_segments.copy(item)
 
     def segments(self, item: Item) -> list[Segment]:
         rows = self.database.execute(f"{_SEGMENTS} WHERE segments.item = ? ORDER BY segments.id", (item.id,))
@@ -127,7 +142,7 @@ class Project:
         """(N,) int16: each point's place in `parts`, or -1. Suggestions count only if asked for."""
         numbers: dict[str | None, int] = {part.id: number for number, part in enumerate(parts)}
         named = {each.id: numbers.get(each.part if suggested else each.label, -1) for each in self.segments(item)}
-        return per_point(self.point_segments(item), named, -1, np.int16)
+        return per_point(self._point_segments.shared(item), named, -1, np.int16)
 
     def captions(self, item: Item | None = None) -> list[Caption]:
         """One item's captions, or those of all items that have not been removed."""
@@ -137,9 +152,13 @@ class Project:
         return list(map(Caption._make, self.database.execute(query, values)))
 
     def parts(self, category: str | None = None, retired: bool = False) -> list[Part]:
-        query = """SELECT * FROM parts WHERE (:category IS NULL OR category = :category) AND (:retired OR NOT retired)
-                   ORDER BY category, position"""
-        return list(map(part_from_row, self.database.execute(query, {"category": category, "retired": retired})))
+        return select_parts(self.database, category, retired)
+
+    def label_counts(self) -> Counter[str]:
+        """How many segments each part labels, by its id. Suggestions and removed items do not count."""
+        query = """SELECT part, count(*) FROM segments JOIN items ON items.id = item
+                   WHERE status IS NOT NULL AND part IS NOT NULL AND NOT removed GROUP BY part"""
+        return Counter(dict(self.database.execute(query).fetchall()))
 
     @contextmanager
     def edit(self, summary: str, seen: int | None = None) -> Iterator[Edit]:
@@ -149,59 +168,96 @@ class Project:
         overwriting what another window has done to the same item since.
         """
         with self.history.recording(summary, seen) as rows:
-            yield Edit(rows, self.point_segments)
+            yield Edit(rows, self._point_segments.shared)
 
     def add_parts(self, parts: Iterable[Part]) -> None:
         """Add the parts that the project lacks, outside the history."""
-        with self.database.transaction():
-            rows = [(part.id, *part_row(part).values()) for part in parts]
-            self.database.executemany("INSERT OR IGNORE INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        insert_parts(self.database, parts)
 
     def add_items(self, items: Sequence[NewItem]) -> list[Item]:
         """Add all of the items or none, outside the history. The arrays are on disk before any row names them."""
+        if not self._swept:
+            self._shards.sweep(self._shards_in_use())
+            self._swept = True
+        summaries = list(map(_summary, items))  # before the transaction, which keeps other writers waiting
         places = self._shards.write(items)
-        with self.database.transaction() as revision:
-            return [self._insert(new, *place, revision) for new, place in zip(items, places, strict=True)]
+
+        def discard_unused() -> None:  # it looks first, because Ctrl+C can come just after the commit
+            self._shards.discard({shard for shard, _ in places} - self._shards_in_use())
+
+        with ExitStack() as if_never_begun:
+            if_never_begun.callback(discard_unused)
+            with self.database.transaction() as revision:
+                self.database.on_rollback(if_never_begun.pop_all().close)
+                parts = {part.id: part for part in self.parts(retired=True)}
+                rows = zip(items, summaries, places, strict=True)
+                return [self._insert(new, summary, place, parts, revision) for new, summary, place in rows]
 
     def add_captions(self, captions: Iterable[tuple[Item, str, str | None]]) -> int:
         """Add (item, text, model) rows outside the history, and count them. An item never gets a text twice."""
-        query = """INSERT OR IGNORE INTO captions
-                   SELECT :item, :id, coalesce(max(position), -1) + 1, :text, :model FROM captions WHERE item = :item"""
-        rows = [
-            {"item": item.id, "id": hashlib.sha256(text.encode()).hexdigest()[:16], "text": text, "model": model}
-            for item, text, model in captions
-        ]
-        if not rows:
-            return 0
+        rows = [(item.id, text, model) for item, text, model in captions]
         with self.database.transaction() as revision:
-            self._touch({row["item"] for row in rows}, revision)
-            return self.database.executemany(query, rows).rowcount
+            added = self._insert_captions(rows)
+            if added:
+                self.database.touch({item for item, _, _ in rows}, revision)
+            return added
 
     def suggest(self, suggestions: Sequence[Suggestion]) -> None:
         """Store suggestions. They show only on segments that have no label."""
         with self.database.transaction() as revision:
-            self.database.executemany("REPLACE INTO suggestions VALUES (?, ?, ?, ?, ?)", suggestions)
-            self._touch({suggestion.item for suggestion in suggestions}, revision)
+            rows = [(int(item), int(segment), part, float(score), by) for item, segment, part, score, by in suggestions]
+            self.database.executemany("REPLACE INTO suggestions VALUES (?, ?, ?, ?, ?)", rows)  # NumPy's would be blobs
+            self.database.touch({row[0] for row in rows}, revision)
 
-    def _touch(self, items: Iterable[object], revision: int) -> None:
-        self.database.executemany("UPDATE items SET revision = ? WHERE id = ?", [(revision, item) for item in items])
+    def stored_description(self, item: Item) -> StoredDescription | None:
+        row = self.database.execute("SELECT * FROM descriptions WHERE item = ?", (item.id,)).fetchone()
+        return row and StoredDescription._make(row)
 
-    def _insert(self, new: NewItem, shard: str, start: int, revision: int) -> Item:
-        geometry = new.cloud.geometry_hash()
-        content = hashlib.sha256(geometry.encode())
-        if new.cloud.colours is not None:
-            content.update(np.ascontiguousarray(new.cloud.colours))
+    def store_descriptions(self, rows: Sequence[tuple[StoredDescription, Sequence[str]]]) -> None:
+        """Store descriptions outside the history. Their sentences replace the last describer's captions."""
+        outdated = """DELETE FROM captions WHERE item = :item
+                      AND model = (SELECT model FROM descriptions WHERE item = :item)
+                      AND (model != :model OR text NOT IN (SELECT value FROM json_each(:sentences)))"""
+        with self.database.transaction() as revision:
+            for description, sentences in rows:
+                self.database.execute(outdated, description._asdict() | {"sentences": json.dumps(list(sentences))})
+                self._insert_captions((description.item, text, description.model) for text in sentences)
+                self.database.execute("REPLACE INTO descriptions VALUES (?, ?, ?, ?)", description)
+            self.database.touch({description.item for description, _ in rows}, revision)
+
+    def _shards_in_use(self) -> set[str]:
+        return {shard for (shard,) in self.database.execute("SELECT DISTINCT shard FROM items")}
+
+    def _insert_captions(self, captions: Iterable[tuple[int, str, str | None]]) -> int:
+        query = """INSERT OR IGNORE INTO captions
+                   SELECT :item, :id, coalesce(max(position), -1) + 1, :text, :model FROM captions WHERE item = :item"""
+        rows = [
+            {"item": item, "id": hashlib.sha256(text.encode()).hexdigest()[:16], "text": text, "model": model}
+            for item, text, model in captions
+        ]
+        return self.database.executemany(query, rows).rowcount
+
+    def _insert(
+        self, new: NewItem, summary: _Summary, place: tuple[str, int], parts: Mapping[str, Part], revision: int
+    ) -> Item:
         row = (
-            *(new.name, geometry, content.hexdigest()[:32], new.source, shard, start, len(new.cloud)),
+            *(new.name, summary.geometry, summary.content, new.source, *place, len(new.cloud)),
             *(new.mesh is not None, new.category, new.split, new.orientation.up, new.orientation.turns),
             *("", False, False, revision),
         )
-        marks = ", ".join("?" * len(row))
-        item = Item._make((self.database.execute(f"INSERT INTO items VALUES (NULL, {marks})", row).lastrowid, *row))
+        cursor = self.database.execute(f"INSERT OR IGNORE INTO items VALUES (NULL, {', '.join('?' * len(row))})", row)
+        if not cursor.rowcount:
+            raise InputError(f"The project already has an item called '{new.name}'.")
+        item = Item._make((cursor.lastrowid, *row))
         segments = []
-        for segment, size in zip(*(each.tolist() for each in np.unique(new.segments, return_counts=True)), strict=True):
-            part = new.labels.get(segment)
-            segments.append((item.id, segment, size, new.segment_names.get(segment, ""), part, part and "imported"))
+        for segment, size in summary.sizes.items():
+            part, status = new.labels.get(segment), None
+            if part is not None:
+                if part not in parts:
+                    raise InputError(f"'{new.name}' has the label '{part}', which is no part of the project.")
+                part = successor(parts, part)
+                status = None if parts[part].retired else "imported"
+            segments.append((item.id, segment, size, new.segment_names.get(segment, ""), part, status))
         self.database.executemany("INSERT INTO segments VALUES (?, ?, ?, ?, ?, ?)", segments)
-        self.add_captions((item, text, model) for text, model in new.captions)
+        self._insert_captions((item.id, text, model) for text, model in new.captions)
         return item

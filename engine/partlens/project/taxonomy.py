@@ -2,17 +2,21 @@
 
 import json
 import tomllib
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import pydantic
+import tomlkit
 
 import partlens_resources
 from partlens.errors import InputError
+from partlens.files import written_whole
+from partlens.project.database import Database
 from partlens.project.records import Part
 
+COLOUR = "^#[0-9a-fA-F]{6}$"
 BUILT_IN = partlens_resources.ROOT / "taxonomies"
 # Okabe and Ito's colour-blind-safe set, then Paul Tol's muted one.
 PALETTE = (
@@ -23,7 +27,8 @@ PALETTE = (
 
 class _PartEntry(pydantic.BaseModel, extra="forbid", str_strip_whitespace=True):
     name: str = pydantic.Field(min_length=1)
-    colour: str | None = pydantic.Field(None, pattern="^#[0-9a-fA-F]{6}$")
+    first_name: str | None = None  # of a part that was renamed, since its id comes from it
+    colour: str | None = pydantic.Field(None, pattern=COLOUR)
     description: str = ""
     guideline: str = ""
     aliases: tuple[str, ...] = ()
@@ -41,7 +46,8 @@ def canonical(name: str) -> str:
     return " ".join(name.lower().split())
 
 
-def read_taxonomy(path: Path) -> list[Part]:
+def read_taxonomy(path: Path, known: Sequence[Part] = ()) -> list[Part]:
+    """The file's parts. Where it is silent about one of the `known` parts, that part's own details stay."""
     try:
         file = _TaxonomyFile.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except pydantic.ValidationError as error:
@@ -50,12 +56,40 @@ def read_taxonomy(path: Path) -> list[Part]:
     except (OSError, ValueError) as error:
         raise InputError(f"{path} is not a readable taxonomy: {error}") from error
     parts: list[Part] = []
+    known = [part for part in known if part.category == canonical(file.category)]
     for entry in file.parts:
-        details = entry.model_dump(exclude={"name"}, exclude_none=True)
-        if entry.fallback:
-            details["fallback"] = f"{canonical(file.category)}/{canonical(entry.fallback)}"
-        parts.append(new_part(file.category, entry.name, parts, **details))
-    return parts
+        details = {"colour": _free_colour([*parts, *known])}
+        if same := next((part for part in known if part.name == canonical(entry.name)), None):
+            details = {
+                field: getattr(same, field) for field in ("colour", "description", "guideline", "aliases", "template")
+            }
+        details |= entry.model_dump(exclude={"name", "first_name"}, exclude_unset=True)
+        part = new_part(file.category, entry.name, parts, **details)
+        if entry.first_name:
+            part = replace(part, id=f"{part.category}/{canonical(entry.first_name)}")
+        parts.append(part)
+    if len({part.id for part in parts}) < len(parts):
+        raise InputError(f"{path}: two parts have the same first name.")
+    ids = {part.name: part.id for part in parts}
+    for part in parts:
+        if part.fallback and canonical(part.fallback) not in ids:
+            raise InputError(f"{path}: '{part.name}' falls back on '{part.fallback}', which is not in the file.")
+    return [replace(part, fallback=ids.get(canonical(part.fallback or ""))) for part in parts]
+
+
+def write_taxonomy(parts: Sequence[Part], path: Path) -> None:
+    """Write one category's parts as a file that `read_taxonomy` reads."""
+    names: dict[str | None, str] = {part.id: part.name for part in parts}
+    entries = []
+    for part in parts:
+        first_name = part.id.removeprefix(f"{part.category}/")
+        entry = {field: getattr(part, field, None) for field in _PartEntry.model_fields} | {
+            "first_name": None if first_name == part.name else first_name,
+            "fallback": names.get(part.fallback),
+        }
+        entries.append({field: value for field, value in entry.items() if value is not None})
+    with written_whole(path) as partial:
+        partial.write_text(tomlkit.dumps({"category": parts[0].category, "parts": entries}), encoding="utf-8")
 
 
 def built_in_parts(category: str) -> list[Part]:
@@ -72,8 +106,12 @@ def new_part(category: str, name: str, siblings: Sequence[Part], **details: Any)
     part_id = f"{category}/{name}"
     while any(part.id == part_id for part in siblings):
         part_id += "+"
-    details.setdefault("colour", PALETTE[len(siblings) % len(PALETTE)])
+    details.setdefault("colour", _free_colour(siblings))
     return Part(part_id, category, name, len(siblings), **details)
+
+
+def _free_colour(parts: Sequence[Part]) -> str:
+    return min(PALETTE, key=[part.colour for part in parts].count)
 
 
 def find_part(parts: Iterable[Part], name: str) -> Part | None:
@@ -84,6 +122,38 @@ def find_part(parts: Iterable[Part], name: str) -> Part | None:
     return next(named, None) or next(aliased, None)
 
 
+def named_part(parts: Sequence[Part], name: str) -> Part:
+    """The one part that a person means by 'leg' or 'chair/leg'. One in use goes before a retired one."""
+    found = [part for part in parts if canonical(name) in (part.name, f"{part.category}/{part.name}")]
+    found = [part for part in found if not part.retired] or found
+    if len(found) != 1:
+        choices = ", ".join(f"{part.category}/{part.name}" for part in found or parts)
+        raise InputError(f"{'Several parts are' if found else 'No part is'} called '{name}'. Use one of: {choices}.")
+    return found[0]
+
+
+def successor(parts: Mapping[str, Part], part_id: str) -> str:
+    """The id of the part that this one was merged into, or its own."""
+    for _ in parts:
+        part = parts[part_id]
+        if not part.retired or part.fallback is None or part.fallback not in parts:
+            break
+        part_id = part.fallback
+    return part_id
+
+
+def select_parts(database: Database, category: str | None = None, retired: bool = False) -> list[Part]:
+    query = """SELECT * FROM parts WHERE (:category IS NULL OR category = :category) AND (:retired OR NOT retired)
+               ORDER BY category, position, id"""
+    return list(map(part_from_row, database.execute(query, {"category": category, "retired": retired})))
+
+
+def insert_parts(database: Database, parts: Iterable[Part]) -> None:
+    with database.transaction():
+        rows = [(part.id, *part_row(part).values()) for part in parts]
+        database.executemany("INSERT OR IGNORE INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+
 def part_row(part: Part) -> dict[str, Any]:
     row = asdict(part)
     del row["id"]
@@ -92,5 +162,5 @@ def part_row(part: Part) -> dict[str, Any]:
 
 def part_from_row(row: Sequence[Any]) -> Part:
     *leading, aliases, fallback, template, retired = row
-    values = [*leading, tuple(json.loads(aliases)), fallback, json.loads(template), bool(retired)]
+    values: list[Any] = [*leading, tuple(json.loads(aliases)), fallback, json.loads(template), bool(retired)]
     return Part(*values)

@@ -1,13 +1,18 @@
 """Commands that move data into and out of a project."""
 
+import re
 from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from partlens.cli.common import JsonOption, ProjectArgument, note, progress_bars, report
+from partlens.errors import InputError
+
+if TYPE_CHECKING:
+    from partlens.exchange.options import ImportOptions
 
 app = typer.Typer()
 
@@ -21,15 +26,64 @@ def import_(
     category: Annotated[str | None, typer.Option(help="What the shapes are, such as chair.")] = None,
     parts: Annotated[str, typer.Option(help="The names of label numbers 0, 1, ..., with commas between.")] = "",
     captions: Annotated[list[Path] | None, typer.Option(help="Captions as CSV, JSON or JSON Lines.")] = None,
+    taxonomy: Annotated[Path | None, typer.Option(help="A TOML file with a category and its parts.")] = None,
+    up: Annotated[
+        str | None, typer.Option(help="The files' up axis: x, y, z, -x, -y or -z. Else it is guessed.")
+    ] = None,
+    level: Annotated[int, typer.Option(help="The level of PartNet's hierarchy: 1, 2 or 3.")] = 1,
+    points: Annotated[int, typer.Option(help="How many points to sample from each mesh.")] = 10_000,
+    preview: Annotated[bool, typer.Option("--preview", help="Only say what would be imported.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Create or extend a project from files, folders or data sets."""
     from partlens.exchange.importing import ImportOptions, import_sources
     from partlens.project import Project
 
-    options = ImportOptions(category, parts.split(",") if parts else (), captions or ())
+    if not (sources or captions or taxonomy):
+        raise InputError("Name the files or folders to import after the project's folder.")
+    names = [name.strip() for name in re.split("[,;]", parts)] if parts.strip() else []
+    axis = up and up.strip().lower().removeprefix("+")
+    options = ImportOptions(category, names, captions or (), taxonomy, axis, level, points)
+    if preview:
+        _preview(project, sources or [], options, as_json)
+        return
     with Project(project) if Project.exists(project) else Project.create(project) as opened, progress_bars() as bars:
         result = import_sources(opened, sources or (), options, bars)
+    if as_json or not result.failed:
+        report(as_json, asdict(result), result.summary())
+    if result.failed:
+        raise InputError("\n".join(["Nothing was imported.", *result.summary().splitlines()[1:]]))
+
+
+def _preview(project: Path, sources: list[Path], options: "ImportOptions", as_json: bool) -> None:
+    from partlens.exchange.preview import preview_sources
+    from partlens.project import Project
+
+    categories: set[str] = set()
+    if Project.exists(project):
+        with Project(project) as opened:
+            categories = {item.category for item in opened.items()}
+    found = preview_sources(sources, options, categories=categories)
+    data = {name: getattr(found, name) for name in ("shapes", "layouts", "categories", "unnamed_labels")}
+    data |= {"captions": list(map(str, found.captions)), "refused": list(map(asdict, found.refused))}
+    report(as_json, data, found.summary())
+
+
+@app.command()
+def export(
+    project: ProjectArgument,
+    out: Annotated[Path, typer.Argument(metavar="OUT", help="A folder for ply and shapenetpart, else a file.")],
+    format: Annotated[str, typer.Option(help="ply, shapenetpart, segments, captions or hdf5.")],
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace files that are already there.")] = False,
+    suggestions: Annotated[bool, typer.Option(help="Write suggested parts too, marked as such.")] = True,
+    as_json: JsonOption = False,
+) -> None:
+    """Write the project's shapes and labels in a form that other programs read."""
+    from partlens.exchange import exporting
+    from partlens.project import Project
+
+    with Project(project) as opened, progress_bars() as bars:
+        result = exporting.export(opened, out, format.lower(), overwrite, bars, suggestions)
     report(as_json, asdict(result), result.summary())
 
 
@@ -58,15 +112,19 @@ def split(
     as_json: JsonOption = False,
 ) -> None:
     """Set the splits from a table, or give stable ones to the items that have none."""
+    from partlens.exchange.duplicates import find_near_duplicates
+    from partlens.exchange.options import near_duplicate_lines
     from partlens.exchange.splits import make_stable_splits, set_splits
     from partlens.project import Project
 
-    with Project(project) as opened:
+    with Project(project) as opened, progress_bars() as bars:
         count, unknown = set_splits(opened, file) if file else (make_stable_splits(opened), [])
         sizes = Counter(item.split or "none" for item in opened.items())
+        pairs = find_near_duplicates(opened, progress=bars)
     _note_unknown(unknown)
     text = f"Set {count:,} splits. Now: " + ", ".join(f"{size:,} {name}" for name, size in sizes.most_common())
-    report(as_json, {"set": count, "splits": sizes, "unknown_items": unknown}, text)
+    data = {"set": count, "splits": sizes, "unknown_items": unknown, "near_duplicates": list(map(asdict, pairs))}
+    report(as_json, data, "\n".join([text, *near_duplicate_lines(pairs)]))
 
 
 def _note_unknown(names: list[str]) -> None:

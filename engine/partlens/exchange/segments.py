@@ -1,15 +1,16 @@
 """Turning a file's segments and labels into segments that have one part each."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from partlens.errors import InputError
 from partlens.formats.shape import Shape
+from partlens.shapes.segmentation import auto_segments
 
 MAX_SEGMENTS = 100_000
 _LABEL_PREFIX = "label "
+_SPECK, _HUGE = 0.002, 0.4  # shares of the points
 
 
 def source_label(segment_name: str) -> int | None:
@@ -28,33 +29,47 @@ def distinct(ids: np.ndarray) -> list[int]:
     return (np.flatnonzero(present) + low).tolist()
 
 
-def settle_segments(shape: Shape, label_names: Mapping[int, str]) -> Shape:
-    """Fold the per-point labels into `segment_parts` and `segment_names`.
+def settle_segments(shape: Shape) -> Shape:
+    """Fold the per-point labels into `segment_parts` and `segment_names`. A shape with neither is left as it is.
 
     Without segments, each label is one. Where a segment mixes labels, the commonest keeps its id and the others
     get new ones, and the file's own ids stay as the field `source_segment`.
     """
     segments = shape.labels if shape.segments is None else shape.segments
-    assert segments is not None
+    if segments is None:
+        return replace(shape, label_names={})
     ids = distinct(segments)
     _check_count(len(ids))
-    labels = {}
-    if shape.labels is not None:
-        labels = _labels_by_segment(segments, shape.labels, ids)
-        if labels is None:
-            shape = replace(
-                shape, cloud=replace(shape.cloud, fields={**shape.cloud.fields, "source_segment": segments})
-            )
-            segments, labels, parents = _split_mixed(segments, shape.labels)
-            inherited = {new: shape.segment_names[old] for new, old in parents.items() if old in shape.segment_names}
-            shape, ids = replace(shape, segment_names=inherited), list(labels)
+    if segments is shape.labels and ids[-1] < 0:
+        return replace(shape, labels=None, label_names={})
+    labels = {} if shape.labels is None else _labels_by_segment(segments, shape.labels, ids)
+    if labels is None:
+        assert shape.labels is not None
+        cloud = replace(shape.cloud, fields={**shape.cloud.fields, "source_segment": segments})
+        segments, labels, parents = _split_mixed(segments, shape.labels)
+        inherited = {new: shape.segment_names[old] for new, old in parents.items() if old in shape.segment_names}
+        shape, ids = replace(shape, cloud=cloud, segment_names=inherited), list(labels)
+    if not shape.label_names.keys() & {
+        label for segment, label in labels.items() if segment not in shape.segment_parts
+    }:
+        shape = replace(shape, label_names={})  # they are meant for other files
     parts, names = {}, {}
     for segment in ids:
         label = labels.get(segment, -1)
-        if part := shape.segment_parts.get(segment) or label_names.get(label):
+        if part := shape.segment_parts.get(segment) or shape.label_names.get(label):
             parts[segment] = part
         names[segment] = shape.segment_names.get(segment, part or (f"{_LABEL_PREFIX}{label}" if label >= 0 else ""))
     return replace(shape, segments=segments, labels=None, segment_parts=parts, segment_names=names)
+
+
+def split_automatically(shape: Shape) -> Shape:
+    """Give segments to a shape that has none. A mesh's connected pieces count, unless they are huge or specks."""
+    segments = auto_segments(shape.cloud.upright(shape.orientation))
+    if shape.pieces is not None:
+        share = np.bincount(shape.pieces)[shape.pieces] / len(shape.pieces)
+        mixed = np.where((share > _SPECK) & (share < _HUGE), shape.pieces, -1 - segments)
+        segments = np.unique(mixed, return_inverse=True)[1].astype(np.int32)
+    return replace(shape, segments=segments)
 
 
 def _labels_by_segment(segments: np.ndarray, labels: np.ndarray, ids: list[int]) -> dict[int, int] | None:

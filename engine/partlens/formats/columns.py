@@ -1,6 +1,6 @@
 """Finding positions, colours, segments and labels among a file's named columns."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -12,7 +12,10 @@ from partlens.formats.text import plain
 AXES = ("x", "y", "z")
 RGB = ("red", "green", "blue")
 NORMALS = ("nx", "ny", "nz")
-POSITIONS = (AXES, ("easting", "northing", "elevation"), ("points0", "points1", "points2"))
+POSITIONS: tuple[tuple[str, ...], ...] = (AXES, ("easting", "northing", "elevation"), ("points0", "points1", "points2"))
+POSITIONS += tuple(
+    tuple(form.format(axis) for axis in AXES) for form in ("pos{}", "position{}", "{}coord", "{}mm", "{}m")
+)
 _COLOURS = (RGB, ("r", "g", "b"), ("diffusered", "diffusegreen", "diffuseblue"))
 _SEGMENTS = ("segment", "segments", "segmentid", "instance", "instanceid")
 _LABELS = ("label", "labels", "part", "partid", "class", "seg", "pid")
@@ -55,6 +58,47 @@ def shape_from_columns(columns: Mapping[str, np.ndarray]) -> Shape:
     fields = {name: _storable(values) for name, values in rest.items()}
     cloud = Cloud(_positions(axes), channels and as_colours(np.stack(channels, axis=1)), fields)
     return Shape(cloud, segments, labels, label_names, segment_names)
+
+
+def name_columns(columns: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
+    """Name the columns of a file without a header: positions first, then whatever the values look like."""
+    if len(columns) < 3:
+        raise InputError(f"It has {len(columns)} columns, and a point needs three: x, y and z.")
+    samples = [column[:: len(column) // 10_000 + 1] for column in columns]
+    names = list(AXES)
+    while len(names) < len(columns):
+        rest = samples[len(names) :]
+        if rest[0].dtype.kind not in "iuf":
+            names.append("label" if "label" not in names else f"column{len(names) + 1}")
+        elif "nx" not in names and _look_like_normals(rest[:3]):
+            names += NORMALS
+        elif "red" not in names and _look_like_colours(rest[:3]):
+            names += RGB
+        elif len(rest) == 1 and "label" not in names and _look_like_labels(rest[0]):
+            names.append("label")
+        else:
+            names.append(f"column{len(names) + 1}")
+    return dict(zip(names, columns, strict=True))
+
+
+def _look_like_normals(columns: list[np.ndarray]) -> bool:
+    if len(columns) < 3 or any(column.dtype.kind != "f" for column in columns):
+        return False
+    lengths = np.nan_to_num(np.linalg.norm(columns, axis=0))
+    return bool(((abs(lengths - 1) < 0.01) | (lengths == 0)).all() and lengths.any())
+
+
+def _look_like_colours(columns: list[np.ndarray]) -> bool:
+    if len(columns) < 3 or any(column.dtype.kind not in "iuf" for column in columns):
+        return False
+    values = np.nan_to_num(columns)
+    return bool((values >= 0).all() and ((values <= 1).all() or ((values <= 255) & (values % 1 == 0)).all()))
+
+
+def _look_like_labels(column: np.ndarray) -> bool:
+    """Intensities have many more values than labels do, and an alpha channel has one."""
+    ids = whole_numbers(column)
+    return ids is not None and len(np.unique(ids)) <= 64 and not (ids == 255).all()
 
 
 def as_colours(values: np.ndarray) -> np.ndarray:

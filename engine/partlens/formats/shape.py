@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from itertools import chain
+from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 import numpy as np
 
-from partlens.cloud import Cloud, Mesh, Orientation
+from partlens.cloud import UP_AXES, Cloud, Mesh, Orientation
 from partlens.errors import InputError
 
 MAX_POINTS = 200_000_000
@@ -27,9 +28,17 @@ class Shape:
     suggested: Collection[int] = ()  # the segments whose part was only a suggestion
     captions: Sequence[tuple[str, str | None]] = ()  # text, and the model that wrote it
     mesh: Mesh | None = None
+    pieces: np.ndarray | None = None  # (N,) the connected pieces of a mesh that has no groups
     category: str | None = None
     split: str | None = None
-    orientation: Orientation | None = None
+    up: str | None = None  # where the format fixes it
+    turns: int | None = None
+    name: str | None = None  # a second name, by which captions may know it
+    warnings: Sequence[str] = ()
+
+    @property
+    def orientation(self) -> Orientation:
+        return Orientation(self.up or "y", self.turns or 0)
 
 
 class Entry(NamedTuple):
@@ -38,14 +47,35 @@ class Entry(NamedTuple):
     name: str
     path: Path
     layout: str  # the format or data set, in words
-    read: Callable[[], Shape]
-    frame: str | None = None  # shapes with the same frame and category are known to face the same way
+    reader: Callable[[], Shape]
+    category: str | None = None
+    aligned: bool = False  # it faces the same way as the other shapes of its folder
+
+    def read(self) -> Shape:
+        """Whatever is wrong with the file, the error is an `InputError`."""
+        try:
+            shape = self.reader()
+        except InputError:
+            raise
+        except OSError as error:
+            raise InputError(f"It cannot be read: {error.strerror or error}.") from error
+        except MemoryError as error:
+            raise InputError("It does not fit into this computer's memory.") from error
+        except Exception as error:  # other people's parsers raise anything at a damaged file
+            raise InputError(f"It is damaged, or not {self.layout}: {type(error).__name__}: {error}") from error
+        if not shape.cloud.valid.any():
+            raise InputError("It holds no points.")
+        if shape.up not in (None, *UP_AXES) or shape.split not in (None, "train", "val", "test"):
+            raise InputError(f"Its up axis ({shape.up}) or its split ({shape.split}) is not one that Partlens knows.")
+        return shape
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    level: int | None = None  # of PartNet's hierarchy
+    level: int = 1  # of PartNet's hierarchy
     mesh_points: int = MESH_POINTS
+    root: Path = Path()  # files that a file names must lie in this folder
+    companions: Mapping[str, Path] = field(default_factory=dict)  # the import's other files, by name
 
 
 def check_count(points: int) -> None:
@@ -54,8 +84,20 @@ def check_count(points: int) -> None:
         raise InputError(f"It claims {points:,} points, and the limit is {MAX_POINTS:,} a file.")
 
 
-def inside(path: Path, folder: Path) -> Path:
-    """A path that a file names, which must not lead out of the folder that the user chose."""
-    if not path.resolve().is_relative_to(folder.resolve()):
-        raise InputError(f"{path} leads outside {folder}, so it was not read.")
-    return path
+def check_length(promised: int, found: int) -> None:
+    if found < promised:
+        raise InputError(f"It is cut short: it promises {promised:,} points but holds {found:,}.")
+
+
+def named_file(name: str, beside: Path, root: Path) -> Path | None:
+    """The file that the file `beside` names, unless it is missing or outside `root`.
+
+    Exporters write their own machine's paths and letter case, so the bare name is tried too.
+    """
+    written = PureWindowsPath(name.strip().strip('"'))
+    places = [] if written.anchor else [beside.parent / written.as_posix()]
+    namesakes = (path for path in beside.parent.iterdir() if path.name.casefold() == written.name.casefold())
+    return next(
+        (path for path in chain(places, namesakes) if path.resolve().is_relative_to(root.resolve()) and path.is_file()),
+        None,
+    )

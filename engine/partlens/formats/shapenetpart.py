@@ -1,20 +1,30 @@
 """ShapeNetPart (Yi et al. 2016): its categories, its label numbers and its two folder layouts."""
 
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pyarrow
+import pyarrow.csv
 
 from partlens.cloud import Cloud
 from partlens.errors import InputError
-from partlens.formats.columns import NORMALS, whole_numbers
+from partlens.formats.columns import NORMALS, name_columns, shape_from_columns, whole_numbers
 from partlens.formats.numbers import read_numbers
-from partlens.formats.shape import Entry, Shape, inside
+from partlens.formats.ply import read_ply, write_ply
+from partlens.formats.shape import Entry, ReadOptions, Shape
+from partlens.formats.tables import read_table
 from partlens.formats.text import read_json, read_text
 
 LAYOUT = "ShapeNetPart"
 CATEGORY_FILE = "synsetoffset2category.txt"
-SPLIT_FOLDER = "train_test_split"
+SPLIT_FILE = "train_test_split/shuffled_{}_file_list.json"
+PARTS_FILE = "part_labels.csv"
+# An export keeps here what seven columns cannot hold, in a PLY named after its text file and that file's checksum.
+EXTRAS_FOLDER = "partlens_extras"
 # Labels run on from one category to the next, in this order.
 CATEGORIES = {
     "airplane": ("02691156", ("body", "wing", "tail", "engine")),
@@ -47,45 +57,110 @@ def label_numbers(category: str) -> dict[int, str]:
     return {number: part for number, (owner, part) in enumerate(every) if owner == category}
 
 
-_NUMBERS = {category: label_numbers(category) for category in CATEGORIES}
+def find_shapenetpart(folder: Path, only: Path | None = None) -> list[Entry]:
+    """The shapes of one category's folder, or `only` one of them, if that is what this folder is."""
+    root, category = folder.parent, SYNSETS.get(folder.name.zfill(8))
+    if (root / CATEGORY_FILE).is_file():
+        rows = [line.rsplit(maxsplit=1) for line in read_text(root / CATEGORY_FILE).splitlines()]
+        category = next(
+            (row[0].strip().lower().replace("_", " ") for row in rows if row[1:] == [folder.name]), category
+        )
+    if (folder / "points").is_dir() and (category or (folder / "points_label").is_dir()):
+        paths = [only] if only else sorted((folder / "points").glob("*.pts"))
+        read = partial(_read_old, parts=dict(enumerate(label_numbers(category or "").values(), 1)))
+    elif category:
+        paths = [only] if only else sorted(folder.glob("*.txt"))
+        read = partial(_read, parts=_part_names(root, category), has_extras=(root / EXTRAS_FOLDER).is_dir())
+    else:
+        return []
+    splits = _splits(root, folder.name)
+    return [
+        Entry(path.stem, path, LAYOUT, partial(read, path, splits.get(path.stem, [])), category, aligned=True)
+        for path in paths
+        if not path.name.startswith(".")
+    ]
 
 
-def labelled(cloud: Cloud, numbers: np.ndarray, category: str, split: str | None) -> Shape:
-    """A shape whose segments are the data set's labels."""
-    return Shape(cloud, numbers, segment_parts=_NUMBERS.get(category, {}), category=category, split=split)
+def _part_names(root: Path, category: str) -> dict[int, str]:
+    if not (root / PARTS_FILE).is_file():
+        return label_numbers(category)
+    rows = read_table(root / PARTS_FILE, {name: (name,) for name in ("category", "label", "part")})
+    return {
+        int(row["label"]): row["part"] for _, row in rows if row["category"] == category and row["label"].isdecimal()
+    }
 
 
-def find_shapenetpart(folder: Path) -> list[Entry] | None:
-    if not (folder / CATEGORY_FILE).is_file():
-        return None
-    splits = _splits(folder)
-    entries = []
-    for line in read_text(folder / CATEGORY_FILE).splitlines():
-        if len(line.split()) < 2:
-            continue
-        category, synset = line.lower().rsplit(maxsplit=1)
-        shapes = inside(folder / synset, folder)
-        for path in sorted(shapes.glob("*.txt")):
-            entries.append(
-                Entry(path.stem, path, LAYOUT, partial(_read, path, category, splits.get(path.stem)), LAYOUT)
-            )
-    return entries
-
-
-def _splits(folder: Path) -> dict[str, str]:
-    """A shape in several lists goes to the last of them here, so that no test shape is trained on."""
-    splits = {}
+def _splits(root: Path, synset: str) -> dict[str, list[str]]:
+    """The lists that name each shape."""
+    splits: dict[str, list[str]] = {}
     for split in ("train", "val", "test"):
-        path = folder / SPLIT_FOLDER / f"shuffled_{split}_file_list.json"
-        if path.is_file():
-            splits |= {str(name).rpartition("/")[2]: split for name in read_json(path)}
+        path = root / SPLIT_FILE.format(split)
+        for name in set(map(str, read_json(path))) if path.is_file() else ():
+            *folders, shape = name.split("/")
+            if folders[-1:] in ([], [synset]):
+                splits.setdefault(shape, []).append(split)
     return splits
 
 
-def _read(path: Path, category: str, split: str | None) -> Shape:
+def _in_split(shape: Shape, splits: Sequence[str]) -> Shape:
+    """Of several lists the last counts, so that no test shape is trained on."""
+    warnings = [f"It is listed under {' and '.join(splits)}, and went into {splits[-1]}."] if splits[1:] else []
+    return replace(shape, split=splits[-1] if splits else None, warnings=warnings)
+
+
+def labelled(cloud: Cloud, column: np.ndarray, parts: Mapping[int, str]) -> Shape:
+    labels = whole_numbers(column)
+    if labels is None:
+        raise InputError("Its labels are not whole numbers.")
+    return Shape(cloud, labels=labels, segment_parts=parts, up="y")
+
+
+def read_labels(path: Path, points_path: Path, points: int) -> np.ndarray:
+    """A file with one label for each point of another."""
+    try:
+        labels = read_numbers(path)[0]
+    except InputError as error:
+        raise InputError(f"{path} cannot be read as labels. {error}") from error
+    if len(labels) != points:
+        raise InputError(f"{points_path} has {points:,} points but {path} has {len(labels):,} labels.")
+    return labels
+
+
+def _read(path: Path, splits: Sequence[str], parts: Mapping[int, str], has_extras: bool) -> Shape:
+    if has_extras and (extras := _extras_path(path)).is_file():
+        return _in_split(read_ply(extras, ReadOptions(root=extras.parent)), splits)
     columns = read_numbers(path)
-    numbers = whole_numbers(columns[-1])
-    if len(columns) != 7 or numbers is None:
-        raise InputError("Its rows should be x y z nx ny nz label.")
+    if len(columns) != 7:
+        return _in_split(replace(shape_from_columns(name_columns(columns)), up="y"), splits)
     normals = {name: column.astype(np.float32) for name, column in zip(NORMALS, columns[3:6], strict=True)}
-    return labelled(Cloud(np.stack(columns[:3], axis=1), None, normals), numbers, category, split)
+    return _in_split(labelled(Cloud(np.stack(columns[:3], axis=1), None, normals), columns[6], parts), splits)
+
+
+def _read_old(path: Path, splits: Sequence[str], parts: Mapping[int, str]) -> Shape:
+    cloud = shape_from_columns(name_columns(read_numbers(path))).cloud
+    for folder in ("points_label", "expert_verified/points_label"):
+        if (labels := path.parents[1] / folder / f"{path.stem}.seg").is_file():
+            return _in_split(labelled(cloud, read_labels(labels, path, len(cloud)), parts), splits)
+    return _in_split(Shape(cloud, up="y"), splits)
+
+
+def _extras_path(path: Path) -> Path:
+    """Once someone edits the text file, its extras no longer count."""
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 24):
+            checksum = zlib.crc32(block, checksum)
+    return path.parents[1] / EXTRAS_FOLDER / f"{path.stem}.{checksum:08x}.ply"
+
+
+def write_shapenetpart(path: Path, shape: Shape, labels: np.ndarray) -> list[str]:
+    """Write x y z nx ny nz label, with zeros for missing normals, and the extras. Returns the fields left out."""
+    cloud = shape.cloud
+    names = NORMALS if NORMALS[0] in cloud.fields else ("normal_x", "normal_y", "normal_z")
+    normals = [cloud.fields.get(name, np.zeros(len(cloud), np.float32)) for name in names]
+    table = pyarrow.table([*cloud.points.T, *normals, labels], names=list("1234567"))
+    path.parent.mkdir(exist_ok=True)
+    pyarrow.csv.write_csv(table, str(path), pyarrow.csv.WriteOptions(include_header=False, delimiter=" "))
+    extras = _extras_path(path)
+    extras.parent.mkdir(exist_ok=True)
+    return write_ply(extras, shape)

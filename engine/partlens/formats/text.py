@@ -10,20 +10,28 @@ import charset_normalizer
 from partlens.errors import InputError
 
 MAX_TEXT_BYTES = 2 << 30
+_HEAD_BYTES = 1 << 14
 
 
-def decode(data: bytes) -> charset_normalizer.CharsetMatch:
-    """Its `str` is the text, and its `encoding` the codec's name."""
+def _decode(data: bytes) -> charset_normalizer.CharsetMatch:
     match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
     if match is None:
-        raise InputError("It is not text. Save it as CSV in UTF-8.")
+        raise InputError("It is not plain text. Save it as text or CSV, in UTF-8.")
     return match
 
 
 def read_text(path: Path) -> str:
     if path.stat().st_size > MAX_TEXT_BYTES:
         raise InputError(f"It is larger than the limit of {MAX_TEXT_BYTES >> 30} GB for a list or table.")
-    return str(decode(path.read_bytes()))
+    return str(_decode(path.read_bytes()))
+
+
+def read_head(path: Path) -> tuple[list[str], str]:
+    """The first lines of a text of any size, and the name of its encoding."""
+    with path.open("rb") as file:
+        match = _decode(file.read(_HEAD_BYTES))
+        lines = re.split(r"\r\n|\r|\n", str(match))
+        return lines[:-1] if file.read(1) else lines, "utf-8-sig" if match.encoding == "utf_8" else match.encoding
 
 
 def read_json(path: Path) -> Any:

@@ -1,0 +1,77 @@
+"""Finding shapes that are in two splits at once, though resampled, reordered, moved or scaled."""
+
+from collections.abc import Collection
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from partlens.cloud import Cloud
+from partlens.exchange.options import Duplicate
+from partlens.geometry.neighbourhoods import sample_rows
+from partlens.progress import Progress, silent, track, track_batches
+from partlens.project import Item, Project
+
+_CACHE = "outline/1"
+_SAMPLE = 2048
+_PROBES = 192
+_CANDIDATES = 2
+_EXTENT_WEIGHT = 3  # a bounding box varies far less between samplings than moments do
+_NEAR = 0.1  # between outlines
+_SAME_SURFACE = 1.15
+
+
+def find_near_duplicates(
+    project: Project, among: Collection[str] | None = None, progress: Progress = silent
+) -> list[Duplicate]:
+    """Pairs from different splits, or only the pairs with one of the names `among`.
+
+    A few numbers for each shape find candidates, and the distances between their points decide.
+    """
+    items = [item for item in project.items() if item.split]
+    splits = np.array([item.split for item in items])
+    if len(set(splits)) < 2:
+        return []
+    outlines = _outlines(project, items, progress)
+    pairs = []
+    for split, others in (("test", ("train", "val")), ("val", ("train",))):
+        ours, theirs = np.flatnonzero(splits == split), np.flatnonzero(np.isin(splits, others))
+        _, nearest = KDTree(outlines[theirs]).query(outlines[ours], _CANDIDATES, distance_upper_bound=_NEAR)
+        pairs += [
+            (items[a], items[theirs[b]]) for a, row in zip(ours, nearest, strict=True) for b in row if b < len(theirs)
+        ]
+    pairs = [pair for pair in pairs if among is None or pair[0].name in among or pair[1].name in among]
+    return [
+        Duplicate(first.name, second.name)
+        for first, second in track(pairs, "Comparing the splits", progress)
+        if first.geometry == second.geometry or _same_surface(_sample(project, first), _sample(project, second))
+    ]
+
+
+def _sample(project: Project, item: Item) -> np.ndarray:
+    points = project.cloud(item).points
+    return Cloud(points[sample_rows(points, _SAMPLE)]).upright(item.orientation)
+
+
+def _outlines(project: Project, items: list[Item], progress: Progress) -> np.ndarray:
+    by_key = {item.appearance: item for item in items}
+    for keys in track_batches(project.cache.missing(_CACHE, by_key), 500, "Measuring shapes", progress):
+        project.cache.put(_CACHE, {key: _outline(_sample(project, by_key[key])).tobytes() for key in keys})
+    return np.array([np.frombuffer(project.cache.get(_CACHE, item.appearance) or b"", np.float32) for item in items])
+
+
+def _outline(points: np.ndarray) -> np.ndarray:
+    """The bounding box, and how the surface is spread in it."""
+    columns = np.ascontiguousarray(points.T)
+    waves = np.concatenate([np.sin(columns * 4), np.cos(columns * 8)])
+    return np.concatenate([columns.max(axis=1) * 2 * _EXTENT_WEIGHT, waves.mean(axis=1)])
+
+
+def _same_surface(first: np.ndarray, second: np.ndarray) -> bool:
+    """Whether each one's points lie as close to the other's as the other's lie to each other."""
+    for ours, theirs in ((first, second), (second, first)):
+        tree = KDTree(theirs, balanced_tree=False, compact_nodes=False)
+        across = tree.query(ours[:: len(ours) // _PROBES + 1])[0].mean()
+        within = tree.query(theirs[:: len(theirs) // _PROBES + 1], 2)[0][:, 1].mean()
+        if len(theirs) < _PROBES or across > _SAME_SURFACE * within:
+            return False
+    return True

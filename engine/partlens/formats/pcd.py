@@ -1,0 +1,47 @@
+"""The Point Cloud Library's PCD, in its three encodings."""
+
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from partlens.errors import InputError
+from partlens.formats.columns import RGB, shape_from_columns
+from partlens.formats.numbers import Dialect, blocks, parse_rows
+from partlens.formats.shape import ReadOptions, Shape, check_count, check_length
+
+_PADDING = "#$%&~~"  # how pypcd4 renames the fields called _
+
+
+def read_pcd(path: Path, options: ReadOptions) -> Shape:
+    from pypcd4 import Encoding, MetaData, PointCloud  # slow to import
+
+    with path.open("rb") as file:
+        lines = []
+        for line in islice(iter(lambda: file.readline(1 << 16), b""), 1000):
+            lines.append(line.decode(errors="replace").strip())
+            if lines[-1].startswith("DATA"):
+                break
+        else:
+            raise InputError("It has no complete PCD header.")
+        header = MetaData.parse_header(lines)
+        check_count(header.points)
+        if sum(header.count) > 10_000:
+            raise InputError(f"It claims {sum(header.count):,} values a point, and the limit is 10,000.")
+        layout = header.build_dtype()
+        names = layout.names or ()
+        if header.data == Encoding.ASCII:
+            table = parse_rows(blocks(file), Dialect(len(names)), len(lines) + 1)
+            check_length(header.points, len(table[0]))
+            columns = {name: table.pop(0).astype(layout[name]) for name in names}
+        else:
+            if header.data == Encoding.BINARY:
+                check_length(header.points, (path.stat().st_size - file.tell()) // layout.itemsize)
+            file.seek(0)
+            rows = PointCloud.from_fileobj(file).pc_data
+            columns = {name: rows[each] for name, each in zip(names, rows.dtype.names or (), strict=True)}
+    for name in ("rgb", "rgba"):
+        if name in columns and columns[name].itemsize == 4:
+            channels = PointCloud.decode_rgb(np.ascontiguousarray(columns.pop(name)))
+            columns |= dict(zip(RGB, channels.T, strict=True))
+    return shape_from_columns({name: values for name, values in columns.items() if not name.startswith(_PADDING)})

@@ -1,0 +1,111 @@
+"""Clouds as text, one point a line: XYZ, PTS, CSV and their kin."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple, TextIO
+
+from partlens.errors import InputError
+from partlens.formats.columns import POSITIONS, name_columns, role, shape_from_columns
+from partlens.formats.numbers import BLOCK, Dialect, is_number, parse_rows, split_cells
+from partlens.formats.shape import ReadOptions, Shape
+from partlens.formats.text import read_head
+
+_SEPARATORS = (";", "\t", "|", ",", " ")
+
+
+class _Layout(NamedTuple):
+    start: int  # lines before the first row
+    dialect: Dialect
+    names: list[str] | None
+
+
+def read_xyz(path: Path, options: ReadOptions) -> Shape:
+    lines, encoding = read_head(path)
+    start, dialect, names = _layout(lines, counts=path.suffix.lower() == ".pts")
+    with path.open(encoding=encoding, errors="replace") as file:
+        for _ in range(start):
+            file.readline()
+        columns = parse_rows(_utf8_blocks(file), dialect, start + 1)
+    if names:
+        return shape_from_columns(dict(zip(names, columns, strict=True)))
+    if dialect.counts and start and len(columns) in (4, 7):  # Leica's PTS puts an intensity before the colour
+        intensity = columns.pop(3)
+        return shape_from_columns(name_columns(columns) | {"intensity": intensity})
+    return shape_from_columns(name_columns(columns))
+
+
+def holds_points(lines: list[str]) -> bool:
+    """Whether a text that starts like this is a cloud, and not a licence or another kind of table."""
+    try:
+        _layout(lines, counts=False)
+    except InputError:
+        return False
+    return True
+
+
+def _utf8_blocks(file: TextIO) -> Iterator[bytes]:
+    while block := file.read(BLOCK):
+        yield (block + file.readline(BLOCK)).encode()
+
+
+def _layout(lines: list[str], counts: bool) -> _Layout:
+    """Rows start below a header that names x, y and z, or else at the first line with three numbers."""
+    for number, line in enumerate(lines[:100]):
+        options = {separator: split_cells(line[:100_000], separator) for separator in _SEPARATORS}
+        for separator in _SEPARATORS:
+            if names := _headings(line, separator):
+                rows = lines[number + 1 :]
+                if _is_comment(line) and not any(_is_row(split_cells(row, separator)) for row in rows[:5]):
+                    continue
+                return _Layout(number + 1, _dialect(rows, separator, len(names), counts, names), names)
+        # Where a comma is the decimal mark, it also seems to separate, but not into numbers alone.
+        separator = max(
+            options, key=lambda each: sum(map(is_number, options[each])) / len(options[each]) * _is_row(options[each])
+        )
+        if _is_row(options[separator]):
+            _check_no_header(lines[:number], options[separator], separator)
+            rows = lines[number:]
+            width = max(len(_trimmed(split_cells(row, separator))) for row in rows[:20] if not _is_comment(row))
+            return _Layout(number, _dialect(rows, separator, width, counts, None), None)
+    raise InputError("It holds no points: no line has three numbers for x, y and z.")
+
+
+def _is_comment(line: str) -> bool:
+    return line.lstrip().startswith(("#", "//"))
+
+
+def _is_row(cells: list[str]) -> bool:
+    return len(cells) >= 3 and all(map(is_number, _trimmed(cells[::-1])[::-1][:3])) and sum(map(bool, cells)) >= 3
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    """Without the empty cells at the end."""
+    return cells[: max((place + 1 for place, cell in enumerate(cells) if cell), default=0)]
+
+
+def _headings(line: str, separator: str) -> list[str] | None:
+    cells = _trimmed(split_cells(line.lstrip("#/ "), separator))
+    roles = set(map(role, cells))
+    if not any(roles.issuperset(axes) for axes in POSITIONS):
+        return None
+    return [cell if cell and cell not in cells[:place] else f"column{place + 1}" for place, cell in enumerate(cells)]
+
+
+def _check_no_header(above: list[str], row: list[str], separator: str) -> None:
+    """Headings other than x, y and z leave open which columns are the position."""
+    for line in above:
+        cells = split_cells(line, separator)
+        if separator != " " and not _is_comment(line) and len(cells) == len(row) and all(cells[:3]):
+            raise InputError(f"Its header ({', '.join(cells[:8])}) should name the columns x, y and z.")
+
+
+def _dialect(lines: list[str], separator: str, width: int, counts: bool, names: list[str] | None) -> Dialect:
+    rows = [split_cells(line, separator) for line in lines[:100] if not _is_comment(line)]
+    axes = {axis for each in POSITIONS for axis in each}
+    words = []
+    for place in range(width):
+        cells = [row[place] for row in rows if len(row) > place and row[place]]
+        is_axis = role(names[place]) in axes if names else place < 3
+        if not is_axis and (not cells or sum(map(is_number, cells)) < len(cells) / 2):
+            words.append(place)
+    return Dialect(width, separator, tuple(words), counts)

@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -22,3 +23,22 @@ def real_data():
     if not os.environ.get("PARTLENS_TEST_DATA"):
         pytest.skip("PARTLENS_TEST_DATA is not set")
     return Path(os.environ["PARTLENS_TEST_DATA"])
+
+
+@pytest.fixture(scope="session")
+def trained_folder(tmp_path_factory):
+    from partlens.training.recipes import load_recipe
+    from partlens.training.shapes import train
+    from support.learning import add_seats
+
+    with Project.create(tmp_path_factory.mktemp("trained") / "project", author="tester") as created:
+        add_seats(created)
+        train(created, load_recipe("quick", steps=100).model_copy(update={"points": 128, "validations": 1}))
+        return created.root
+
+
+@pytest.fixture
+def trained(trained_folder, tmp_path):
+    """A copy of a small project with a model that has learned it, on real CLIP."""
+    with Project(shutil.copytree(trained_folder, tmp_path / "trained"), author="tester") as copy:
+        yield copy

@@ -1,0 +1,100 @@
+import json
+from dataclasses import replace
+
+import pytest
+import torch
+
+from partlens.errors import Cancelled, InputError, ModelError
+from partlens.models.checkpoints import load_model
+from partlens.project.runs import active_run, list_runs, run_folder
+from partlens.project.taxonomy import built_in_parts
+from partlens.search.searcher import Searcher
+from partlens.training.recipes import load_recipe, recipe_names
+from partlens.training.shapes import prototype_parts, train
+from support.learning import COLOURS, TINY, seat
+
+
+def weights(project, run):
+    return torch.cat([each.flatten() for each in load_model(run_folder(project, run.name)).state_dict().values()])
+
+
+@pytest.mark.parametrize("stop_at", [3, 6, 12])
+def test_a_cancelled_run_resumes_to_exactly_the_unbroken_result(trained, stop_at):
+    def cancel(update):
+        if update.stage == "Training" and update.done == stop_at:
+            raise Cancelled
+
+    unbroken = train(trained, TINY)
+    with pytest.raises(Cancelled):
+        train(trained, TINY, progress=cancel)
+    assert active_run(trained) == unbroken
+    resumed = train(trained, load_recipe(), resume=True)
+    assert (resumed.name, resumed.validation) == ("003", unbroken.validation)
+    assert torch.equal(weights(trained, resumed), weights(trained, unbroken))
+    with pytest.raises(InputError, match="no stopped run"):
+        train(trained, TINY, resume=True)
+
+
+def test_the_kept_weights_are_the_best_on_validation(trained):
+    run = train(trained, TINY.model_copy(update={"validations": 4}))
+    curves = json.loads((run_folder(trained, run.name) / "curves.json").read_text())
+    scores = {point["step"]: point["val/score"] for point in curves if "val/score" in point}
+    assert list(scores) == [3, 6, 9, 12]
+    assert scores[run.best_step] == max(scores.values())
+
+
+def test_nothing_of_the_test_split_reaches_training(trained):
+    first = train(trained, TINY)
+    with trained.edit("Spoil the test split") as edit:
+        for item in trained.items("test"):
+            edit.label(item, [0, 1], "chair/arm")
+            edit.add_caption(item, "a spaceship")
+            edit.set_removed(item, item.name.endswith("stool"))
+    assert torch.equal(weights(trained, train(trained, TINY)), weights(trained, first))
+
+
+def test_a_diverging_run_says_so_and_leaves_the_active_one(trained):
+    with pytest.raises(ModelError, match="diverged"):
+        train(trained, TINY.model_copy(update={"learning_rate": 1e30}))
+    assert active_run(trained).name == "001"
+
+
+def test_shapes_with_no_parts_labels_or_splits_train_and_search(project):
+    shapes = [seat(str(seed), colour, True, None, seed) for seed, colour in enumerate([*COLOURS] * 2)]
+    project.add_items([replace(shape, category="thing", labels={}) for shape in shapes])
+    assert train(project, TINY).parts == []
+    assert all(item.split for item in project.items())
+    searcher = Searcher(project)
+    assert len(searcher.search("red").hits) == 8
+    assert set(searcher.overlay(project.item("0")).prototypes.tolist()) == {0}
+
+
+def test_training_without_captions_says_what_to_do_and_starts_no_run(project):
+    project.add_parts(built_in_parts("chair"))
+    project.add_items([replace(seat(str(seed), "red", True, "train", seed), captions=()) for seed in range(3)])
+    with pytest.raises(InputError, match="partlens build"):
+        train(project, TINY)
+    assert list_runs(project) == []
+
+
+def test_a_base_gets_a_prototype_only_where_labels_tell_it_from_legs(trained):
+    assert [part.name for part in prototype_parts(trained)] == ["back", "seat", "leg", "arm"]
+    with trained.edit("A base") as edit:
+        edit.label(trained.item("train-red-stool"), [1], "chair/base")
+    assert prototype_parts(trained)[-1].name == "base"
+
+
+@pytest.mark.parametrize("name", recipe_names())
+def test_every_shipped_recipe_trains(trained, name):
+    run = train(trained, load_recipe(name, steps=2).model_copy(update={"validations": 1, "points": 64}))
+    assert (run.recipe, run.best_step) == (name, 2)
+
+
+def test_a_recipe_file_sets_what_it_names_and_refuses_a_misspelling(tmp_path):
+    path = tmp_path / "mine.toml"
+    path.write_text("steps = 7\r\n[model]\r\nslots = 4\r\n", encoding="utf-8-sig")
+    recipe = load_recipe(str(path), seed=3)
+    assert (recipe.name, recipe.steps, recipe.seed, recipe.model.slots, recipe.model.iterations) == ("mine", 7, 3, 4, 3)
+    path.write_text("[model]\nslot = 4\n")
+    with pytest.raises(InputError, match=r"model\.slot"):
+        load_recipe(str(path))

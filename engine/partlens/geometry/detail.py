@@ -5,6 +5,8 @@ import math
 import numpy as np
 from scipy.spatial import KDTree
 
+from partlens.geometry.neighbourhoods import has_position, sample_rows
+
 LAYER_POINTS = 100_000  # the fewest that are drawn of a big cloud
 _SAMPLE = 20_000
 _NEIGHBOURS = 8
@@ -28,11 +30,8 @@ def layer_rows(points: int, layer: int) -> np.ndarray:
 
 def sample(points: np.ndarray, mask: np.ndarray | None = None) -> np.ndarray:
     """(M, 3): the rows that have a position, of all or of those in the mask; or a random draw from very many."""
-    rows = None if mask is None else np.flatnonzero(mask)
-    count = len(points if rows is None else rows)
-    drawn = np.arange(count) if count <= _SAMPLE else np.random.default_rng(0).choice(count, _SAMPLE, replace=False)
-    chosen = points[drawn if rows is None else rows[drawn]]
-    return chosen[np.isfinite(chosen).all(axis=1)]
+    chosen = points if mask is None else points.compress(mask, axis=0)
+    return chosen[sample_rows(chosen, _SAMPLE)]
 
 
 def spacing(points: np.ndarray) -> float:
@@ -42,10 +41,10 @@ def spacing(points: np.ndarray) -> float:
         return _WIDEST_SPACING
     tree = KDTree(some, balanced_tree=False, compact_nodes=False)
     reach = np.median(tree.query(some[:: max(1, len(some) // 500)], [_NEIGHBOURS + 1])[0])
-    share = min(1.0, _SAMPLE / len(points))
+    share = min(1.0, _SAMPLE / int(np.count_nonzero(has_position(points))))
     return min(float(reach) * math.sqrt(math.pi * share / _NEIGHBOURS), _WIDEST_SPACING)
 
 
 def splat_radius(spacing: float) -> float:
     """Sparse points stay apart enough to be told from one another; dense ones overlap until no hole is left."""
-    return spacing * float(np.interp(spacing, [0.002, 0.012], [1.3, 0.72]))
+    return spacing * float(np.interp(spacing, [0.002, 0.012], [1.3, 0.84]))

@@ -9,10 +9,12 @@ import numpy as np
 from partlens.geometry.detail import splat_radius
 from partlens.geometry.viewpoint import Viewpoint
 from partlens.geometry.visibility import Visibility
+from partlens.geometry.zbuffer import z_buffer
 
 Position = tuple[float, float]
 Bounds = tuple[float, float, float, float]  # left, top, right, bottom
 _CLICK_REACH = 4  # pixels
+_MARKED_FROM, _MOST_MARKS = 50_000, 1500  # points
 
 
 class Region(Protocol):
@@ -132,6 +134,20 @@ class Picker:
         if len(covering):
             return int(rows[covering[(depths[covering] - np.sqrt(bulge[covering])).argmin()]])
         return int(rows[aside.argmin()])
+
+    def covered(self, mask: np.ndarray) -> np.ndarray:
+        """(M, 2): where some of the masked points are that lie well behind others, to mark them in the picture."""
+        points = self.visibility.points
+        step = len(points) // _MARKED_FROM + 1
+        x, y, depths = self.viewpoint.project(points[::step])
+        cell = max(2.0 * self.visibility.spacing * step**0.5 * self.viewpoint.focal_length / self.viewpoint.distance, 2)
+        rows = np.flatnonzero(mask[::step] & _within(x, y, (0, 0, *self.viewpoint.size)))
+        rows = rows[:: len(rows) // _MOST_MARKS + 1]
+        width, height = (int(side / cell) + 1 for side in self.viewpoint.size)
+        front = z_buffer(x / cell, y / cell, depths, (height, width))
+        front = front[(y[rows] / cell).astype(int), (x[rows] / cell).astype(int)]
+        rows = rows[~mask[::step][front] & (depths[rows] - depths[front] > 0.05)]
+        return np.column_stack([x[rows], y[rows]])
 
     @cached_property
     def _projected(self) -> np.ndarray:

@@ -35,10 +35,15 @@ class Viewpoint:
         """Whatever is less deep than this counts as behind the camera."""
         return self.distance / 50
 
+    @property
+    def matrix(self) -> np.ndarray:
+        """(3, 3): takes an offset from the eye to its x and y times its depth, and its depth."""
+        right, up, towards = self.camera.axes
+        return np.array([right, -up, [0, 0, 0]]) * self.focal_length - np.outer([*np.divide(self.size, 2), 1], towards)
+
     def project(self, points: np.ndarray) -> np.ndarray:
         """(3, N) float32: the x, y and depth of (N, 3) points. Behind the camera, x and y are NaN."""
-        right, up, towards = self.camera.axes
-        rows = np.array([right, -up, [0, 0, 0]]) * self.focal_length - np.outer([*np.divide(self.size, 2), 1], towards)
+        rows = self.matrix
         with np.errstate(invalid="ignore", divide="ignore"):
             result = rows.astype(np.float32) @ points.T
             result -= (rows @ self.eye).astype(np.float32)[:, None]

@@ -3,7 +3,8 @@
 import math
 import time
 
-from PySide6.QtCore import Qt, QTimer
+import numpy as np
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QSurfaceFormat
 from PySide6.QtWidgets import QWidget
 from pyvistaqt.rwi import QVTKRenderWindowInteractor
@@ -12,7 +13,7 @@ from partlens.geometry.viewpoint import Viewpoint
 from partlens_explorer.viewport.scene import Scene
 from partlens_explorer.viewport.shading import GL_BLEND, GL_DEPTH_TEST, Looks, Shading
 
-_REST_MS = 150  # after the last move of the camera
+_REST_MS = 250  # after the last change
 _FRAME_SECONDS = 0.02  # for the points of one draft, or of one step towards full detail
 _GL_PROGRAM_POINT_SIZE, _GL_SCISSOR_TEST = 0x8642, 0x0C11
 
@@ -29,16 +30,19 @@ def prepare_gl() -> None:
 class Canvas(QVTKRenderWindowInteractor):
     """Takes no input, so VTK never sees a key, a click or a dropped file."""
 
+    completed = Signal()
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setUpdateBehavior(self.UpdateBehavior.PartialUpdate)  # keeps the picture under a changing overlay
         self.scene = Scene()
         self.looks = Looks(0)
         self.background = QColor("white")
         self.viewpoint = Viewpoint()
         self._shading: Shading | None = None
-        self._draft = False
+        self._moving = self._draft = self._smooth = self._shaded = False
         self._layers_drawn = 0
         self._layers_a_frame = 1
         self._steps = QTimer(self, singleShot=True)
@@ -60,12 +64,21 @@ class Canvas(QVTKRenderWindowInteractor):
     @property
     def complete(self) -> bool:
         """Whether every point has been drawn, at full quality."""
-        return not self._draft and self._layers_drawn == self.scene.layer_count
+        return self._smooth and self._shaded
+
+    def show_points(self, points: np.ndarray, spacing: float) -> None:
+        self.scene.set_points(points, spacing)
+        self._layers_a_frame = 1
+        self.redraw()
 
     def redraw(self, moving: bool = False) -> None:
         """Draw the points again, because they or the viewpoint have changed."""
-        self._draft = moving or self.scene.layer_count > 1
-        self._layers_drawn = 0
+        self._moving, self._draft, self._layers_drawn = moving, True, 0
+        self.reshade()
+
+    def reshade(self) -> None:
+        """Colour the points that have been drawn again."""
+        self._smooth = self._shaded = False
         self._steps.stop()
         self.update()
 
@@ -78,17 +91,19 @@ class Canvas(QVTKRenderWindowInteractor):
         super().initializeGL()
         self._shading = Shading()
         self.context().aboutToBeDestroyed.connect(self._release_shading)
+        self.redraw()
 
     def resizeGL(self, width: int, height: int) -> None:
         self.redraw(moving=True)
 
     def paintGL(self) -> None:
-        if self._shading is None:
+        if self._shading is None or self._shaded:
             return
+        self._shaded = True
+        if not self._draft and self._layers_drawn < self.scene.layer_count:  # half a cloud is worse than a draft
+            self._draft, self._layers_drawn = True, 0
         if not self._layers_drawn:
             self._draw_layers()
-            if not self.complete:
-                self._steps.start(_REST_MS)
         framebuffer = self.GetRenderWindow().GetRenderFramebuffer()
         textures = framebuffer.GetColorAttachmentAsTextureObject(0), framebuffer.GetDepthAttachmentAsTextureObject()
         self.makeCurrent()
@@ -100,11 +115,15 @@ class Canvas(QVTKRenderWindowInteractor):
             self.looks,
             self.background,
             self.viewpoint,
+            bounds=self.scene.bounds,
             radius=self.scene.radius * self._fatten(self._layers_drawn),
             pixel=self._pixel,
-            samples=self._samples,
-            fine=not self._draft,
+            stride=self._samples,
+            fine=not self._moving,
+            smooth=self._smooth,
         )
+        if not self._smooth:
+            self._steps.start(_REST_MS)
 
     @property
     def _samples(self) -> int:
@@ -141,12 +160,14 @@ class Canvas(QVTKRenderWindowInteractor):
         if self._shading is None:
             return
         if self._draft:
-            self._draft, self._layers_drawn = False, 0
-        self._draw_layers()
-        if self.complete:
-            self.update()
-        else:
+            self._moving, self._draft, self._layers_drawn = False, False, 0
+        if self._layers_drawn < self.scene.layer_count:
+            self._draw_layers()
             self._steps.start(0)
+            return
+        self._smooth, self._shaded = True, False
+        self.update()
+        self.completed.emit()
 
     def _release_shading(self) -> None:
         if self._shading is not None:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+import numpy as np
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
@@ -23,6 +24,28 @@ class Overlay(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._paint(painter)
+
+
+def paint_dots(painter: QPainter, positions: np.ndarray, colour: QColor) -> None:
+    painter.save()
+    painter.setOpacity(0.55)
+    painter.setPen(QPen(colour, 2.5, c=Qt.PenCapStyle.RoundCap))
+    painter.drawPoints([QPointF(x, y) for x, y in positions.tolist()])
+    painter.restore()
+
+
+def paint_hint(painter: QPainter, picture: QRect, text: str, colour: QColor, background: QColor) -> None:
+    flags = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
+    place = painter.boundingRect(picture.adjusted(12, 4, -12, 0), flags, text)
+    painter.save()
+    painter.setOpacity(0.8 if text else 0)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(background)
+    painter.drawRoundedRect(place.adjusted(-8, -3, 8, 3), 6, 6)
+    painter.setOpacity(0.62)
+    painter.setPen(colour)
+    painter.drawText(place, flags, text)
+    painter.restore()
 
 
 def paint_compass(painter: QPainter, centre: QPointF, camera: Camera, colour: QColor) -> None:

@@ -11,6 +11,7 @@ from partlens.geometry.viewpoint import FIELD_OF_VIEW, Viewpoint
 
 MESH_CODE, FIRST_POINT_CODE = 1, 2
 _DEPTH_BEHIND_TARGET = 4.0  # diagonals; room for an exploded shape
+_MOST_SPHERES = 25_000
 _WIDEST_SQUARE = 12  # logical pixels; wider ones would only slow the drawing of a cloud seen from close by
 
 
@@ -34,6 +35,8 @@ class Scene:
         self.renderer.SetBackgroundAlpha(0)
         self.renderer.GetCullers().RemoveAllItems()
         self.radius = 0.0
+        self.bounds: np.ndarray | None = None
+        self.mesh_fits = True
         self.layer_count = 1
         self._points = np.empty((0, 3), np.float32)
         self._layers: list[vtkActor] = []
@@ -42,13 +45,15 @@ class Scene:
     @property
     def sparse(self) -> bool:
         """Whether there are few enough points to draw each as a sphere."""
-        return len(self._points) <= detail.LAYER_POINTS // 4
+        return len(self._points) <= _MOST_SPHERES
 
-    def set_points(self, points: np.ndarray, radius: float) -> None:
+    def set_points(self, points: np.ndarray, spacing: float) -> None:
         for layer in self._layers:
             self.renderer.RemoveActor(layer)
         self._points, self._layers = points, []
-        self.radius, self.layer_count = radius, detail.layer_count(len(points))
+        self.radius, self.layer_count = detail.splat_radius(spacing), detail.layer_count(len(points))
+        some = detail.sample(points)
+        self.bounds = np.array([some.min(axis=0), some.max(axis=0)]) if len(some) else None
 
     def set_mesh(self, vertices: np.ndarray | None, faces: np.ndarray | None) -> None:
         if self._mesh is not None:
@@ -67,7 +72,7 @@ class Scene:
         camera.SetClippingRange(viewpoint.near, _far(viewpoint))
         self.renderer.SetErase(layers.start == 0)
         if self._mesh is not None:
-            self._mesh.SetVisibility(layers.start == 0)
+            self._mesh.SetVisibility(layers.start == 0 and self.mesh_fits)
 
         while len(self._points) and len(self._layers) < layers.stop:
             self._layers.append(self._layer(len(self._layers)))

@@ -12,7 +12,7 @@ from partlens.geometry.render import GREY
 from partlens.geometry.viewpoint import Viewpoint
 from partlens_explorer.viewport.scene import FIRST_POINT_CODE, MESH_CODE, clipping, shader_source
 
-_TABLE_WIDTH = 1 << 14  # as in picture.frag
+_TABLE_WIDTH, _SELECTED, _LOCKED = 1 << 14, 255, 1  # as in picture.frag
 _GL_TEXTURE0, _GL_TEXTURE_2D, _GL_TRIANGLES = 0x84C0, 0x0DE1, 0x0004
 GL_DEPTH_TEST, GL_BLEND = 0x0B71, 0x0BE2
 
@@ -22,8 +22,19 @@ def ink(background: QColor) -> QColor:
     return QColor("#14161a" if background.lightnessF() > 0.5 else "white")
 
 
+def _floor_mapping(viewpoint: Viewpoint, bounds: np.ndarray | None, device_pixels: float) -> np.ndarray:
+    """(3, 3) homography from GL's pixels to the floor, on which the shape's footprint reaches from -1 to 1."""
+    if bounds is None or viewpoint.eye[1] <= bounds[0, 1] + 0.01:
+        return np.zeros((3, 3))
+    (x, _, z), (width, _, length) = bounds.mean(axis=0), (bounds[1] - bounds[0]) / 2 + 0.04
+    on_floor = np.column_stack([(width, 0, 0), (0, 0, length), (x, bounds[0, 1], z) - viewpoint.eye])
+    # GL counts device pixels, and upwards.
+    to_gl = np.array([[device_pixels, 0, 0], [0, -device_pixels, device_pixels * viewpoint.size[1]], [0, 0, 1]])
+    return np.linalg.inv(to_gl @ viewpoint.matrix @ on_floor)
+
+
 class Looks:
-    """Each point's colour and whether it is selected, in the layout of a texture."""
+    """Each point's colour and whether it is selected or locked, in the layout of a texture."""
 
     def __init__(self, count: int) -> None:
         rows = -(-(FIRST_POINT_CODE + count) // _TABLE_WIDTH)
@@ -31,6 +42,8 @@ class Looks:
         by_code = self.table.reshape(-1, 4)
         by_code.view(np.uint32)[MESH_CODE:] = np.array([*GREY, 0], np.uint8).view(np.uint32)
         self._points = by_code[FIRST_POINT_CODE : FIRST_POINT_CODE + count]
+        self._selected: np.ndarray | None = None
+        self._locked: np.ndarray | None = None
         self.selecting = False
         self.changed = True
 
@@ -40,8 +53,20 @@ class Looks:
         self.changed = True
 
     def set_selection(self, mask: np.ndarray | None) -> None:
-        self._points[:, 3] = 0 if mask is None else mask * np.uint8(255)
+        self._selected = mask
         self.selecting = mask is not None and bool(mask.any())
+        self._mark()
+
+    def set_locked(self, mask: np.ndarray | None) -> None:
+        self._locked = mask
+        self._mark()
+
+    def _mark(self) -> None:
+        marks = np.zeros(len(self._points), np.uint8)
+        for mask, mark in ((self._selected, _SELECTED), (self._locked, _LOCKED)):
+            if mask is not None:
+                marks |= mask * np.uint8(mark)
+        self._points[:, 3] = marks
         self.changed = True
 
 
@@ -66,16 +91,18 @@ class Shading:
         background: QColor,
         viewpoint: Viewpoint,
         *,
+        bounds: np.ndarray | None,
         radius: float,
         pixel: float,
-        samples: int,
+        stride: int,
         fine: bool,
+        smooth: bool,
     ) -> None:
-        """Fill the bound framebuffer. The scene's codes and depths have `samples` squared to each of its pixels."""
+        """Fill the bound framebuffer. The scene has `stride` squared samples to each pixel, and `smooth` uses them all."""
         gl = QOpenGLContext.currentContext().functions()
         gl.glActiveTexture(_GL_TEXTURE0)
         self._upload(looks)
-        program = self._program(f"SAMPLES {samples}", f"FINE {fine:d}", f"SELECTING {looks.selecting:d}")
+        program = self._program(STRIDE=stride, SAMPLES=stride if smooth else 1, FINE=fine, SELECTING=looks.selecting)
         program.bind()
         textures = zip(("codes", "depths", "looks"), (*scene_textures, self._texture.textureId()), strict=True)
         for unit, (name, texture) in enumerate(textures):
@@ -87,6 +114,9 @@ class Shading:
         gl.glUniform2f(program.uniformLocation("clipping"), *clipping(viewpoint))
         for name, colour in {"background": background, "outline": ink(background)}.items():
             gl.glUniform3f(program.uniformLocation(name), colour.redF(), colour.greenF(), colour.blueF())
+        to_floor = _floor_mapping(viewpoint, bounds, pixel / stride)
+        for name, row in zip(("floorAcross", "floorAlong", "floorScale"), to_floor.tolist(), strict=True):
+            gl.glUniform3f(program.uniformLocation(name), *row)
         gl.glDisable(GL_DEPTH_TEST)
         gl.glDisable(GL_BLEND)
         self._vertices.bind()
@@ -107,8 +137,8 @@ class Shading:
             texture.setData(QOpenGLTexture.PixelFormat.RGBA, QOpenGLTexture.PixelType.UInt8, VoidPtr(looks.table))
             looks.changed = False
 
-    def _program(self, *definitions: str) -> QOpenGLShaderProgram:
-        header = "#version 150\n" + "".join(f"#define {definition}\n" for definition in definitions)
+    def _program(self, **definitions: int) -> QOpenGLShaderProgram:
+        header = "#version 150\n" + "".join(f"#define {name} {value:d}\n" for name, value in definitions.items())
         if header not in self._programs:
             program = self._programs[header] = QOpenGLShaderProgram()
             program.addShaderFromSourceCode(QOpenGLShader.ShaderTypeBit.Vertex, shader_source("picture.vert"))

@@ -3,36 +3,49 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QPoint, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from partlens.geometry import detail
+from partlens.geometry.selection import Picker
 from partlens.geometry.viewpoint import Viewpoint
+from partlens.geometry.visibility import Visibility
 from partlens_explorer.viewport.canvas import Canvas
-from partlens_explorer.viewport.overlay import Overlay, paint_compass
+from partlens_explorer.viewport.gestures import Drag, Gesture
+from partlens_explorer.viewport.overlay import Overlay, paint_compass, paint_dots, paint_hint
 from partlens_explorer.viewport.shading import Looks, ink
 
 _DEGREES_A_PIXEL = 0.4
 _ZOOM_A_NOTCH = 1.15
+_CLICK_WOBBLE = 4  # pixels
+_FEWEST_FRAMED = 70  # spacings from the camera, so that a small selection keeps its surroundings
 
 
 class CloudView(QWidget):
     """Rows and masks are always the cloud's own, and positions are Qt's logical pixels."""
 
     clicked = Signal(int, Qt.KeyboardModifier)  # the row under the cursor, or -1
+    double_clicked = Signal(int, Qt.KeyboardModifier)  # follows `clicked`
+    drawn = Signal(object, Qt.KeyboardModifier, bool)  # a Region, and whether it goes on from the last of its drag
 
     def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+        super().__init__(parent, accessibleName="3D view", mouseTracking=True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(160, 160)
         self.canvas = Canvas(self)
+        self.gesture = Gesture()
         self._overlay = Overlay(self, self._paint_overlay)
+        self.canvas.completed.connect(self._overlay.update)
         self._points = np.empty((0, 3), np.float32)
-        self._spacing = 0.0
+        self.picker = Picker(Visibility(self._points), self.viewpoint)
+        self._selection: np.ndarray | None = None
+        self._covered: np.ndarray | None = None
+        self._hint = ""
         self._framed: np.ndarray | None = None  # kept in the picture through resizes, until the person moves
-        self._pressed = self._last = QPointF()
+        self._last: QPointF | None = None  # of the drag or click in progress
         self._dragging = False
 
     @property
@@ -42,23 +55,35 @@ class CloudView(QWidget):
     def show_cloud(self, upright_points: np.ndarray, keep_camera: bool = False) -> None:
         """Show (N, 3) float32 points of the upright unit frame, in grey, with no selection and no mesh."""
         self._points = upright_points
-        self._spacing = detail.spacing(upright_points)
-        self.canvas.scene.set_points(upright_points, detail.splat_radius(self._spacing))
         self.canvas.looks = Looks(len(upright_points))
-        self.set_mesh(None)
+        self.canvas.scene.set_mesh(None, None)
+        self._selection = None
+        self.cancel_drag()
+        self._place(Visibility(upright_points))
         if not keep_camera:
-            self.canvas.viewpoint = Viewpoint(self.viewpoint.size)
-            self.frame(None)
+            self.reset_camera()
+
+    def arrange(self, positions: np.ndarray) -> None:
+        """Draw and pick the same points elsewhere, or, with NaN, nowhere. The mesh shows only at their own places."""
+        if positions is not self.picker.visibility.points:
+            self._place(Visibility(positions, self.picker.visibility.spacing))
 
     def set_colours(self, colours: np.ndarray) -> None:
         """(N, 3) uint8."""
         self.canvas.looks.set_colours(colours)
-        self.canvas.update()
+        self.canvas.reshade()
 
     def set_selection(self, mask: np.ndarray | None) -> None:
         """Outline the points of an (N,) bool mask, and fade the others."""
+        self._selection, self._covered = mask, None
         self.canvas.looks.set_selection(mask)
-        self.canvas.update()
+        self.canvas.reshade()
+        self._overlay.update()
+
+    def set_locked(self, mask: np.ndarray | None) -> None:
+        """Hatch the points of an (N,) bool mask."""
+        self.canvas.looks.set_locked(mask)
+        self.canvas.reshade()
 
     def set_mesh(self, vertices: np.ndarray | None, faces: np.ndarray | None = None) -> None:
         """Show triangles of the upright unit frame under the points, or none."""
@@ -67,33 +92,46 @@ class CloudView(QWidget):
 
     def set_background(self, colour: QColor | str) -> None:
         self.canvas.background = QColor(colour)
-        self.canvas.update()
+        self.canvas.reshade()
         self._overlay.update()
+
+    def set_hint(self, text: str) -> None:
+        """A line of plain text along the top of the picture."""
+        self._hint = text
+        self._overlay.update()
+
+    def set_drag(self, drag: Drag, brush_radius: float) -> None:
+        if drag is not self.gesture.drag:
+            self.cancel_drag()
+        self.gesture.drag, self.gesture.brush_radius = drag, brush_radius
+        self.setCursor(Qt.CursorShape.ArrowCursor if drag is Drag.ORBIT else Qt.CursorShape.CrossCursor)
+        self._overlay.update()
+
+    def cancel_drag(self) -> None:
+        self._last, self.gesture.trail = None, []
+        self._overlay.update()
+
+    def reset_camera(self) -> None:
+        self.look_from(Viewpoint())
+        self.frame(None)
 
     def frame(self, mask: np.ndarray | None = None) -> None:
         """Fill the picture with the points of a mask, or with all."""
-        some = detail.sample(self._points, mask)
+        some = detail.sample(self.picker.visibility.points, mask)
         if len(some):
-            self.look_from(self.viewpoint.framing(some, least_distance=50 * self._spacing))
-            self._framed = some
+            self._frame(some, moving=False)
 
     def look_from(self, viewpoint: Viewpoint, moving: bool = False) -> None:
-        self._framed = None
+        self._framed = self._covered = None
         self.canvas.viewpoint = replace(viewpoint, size=(self.width(), self.height()))
+        self.picker = Picker(self.picker.visibility, self.viewpoint)
         self.canvas.redraw(moving)
         self._overlay.update()
 
     def position_of(self, row: int) -> QPoint:
         """Where in the widget a point is drawn."""
-        x, y, _ = self.viewpoint.project(self._points[[row]])[:, 0]
+        x, y, _ = self.viewpoint.project(self.picker.visibility.points[[row]])[:, 0]
         return QPoint(round(x), round(y))
-
-    def row_at(self, position: QPointF) -> int:
-        """The point drawn at a position, or -1."""
-        x, y, depth = self.viewpoint.project(self._points)
-        reach = np.maximum(detail.splat_radius(self._spacing) * self.viewpoint.focal_length / depth, 3)
-        rows = np.flatnonzero(np.hypot(x - position.x(), y - position.y()) <= reach)
-        return int(rows[depth[rows].argmin()]) if len(rows) else -1
 
     def close(self) -> bool:
         """Release VTK and OpenGL. The window must call this before it goes."""
@@ -103,18 +141,36 @@ class CloudView(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.canvas.setGeometry(self.rect())
         self._overlay.setGeometry(self.rect())
-        framed, resized = self._framed, replace(self.viewpoint, size=(self.width(), self.height()))
-        self.look_from(resized if framed is None else resized.framing(framed, 50 * self._spacing), moving=True)
-        self._framed = framed
+        if self._framed is None:
+            self.look_from(self.viewpoint, moving=True)
+        else:
+            self._frame(self._framed, moving=True)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pressed = self._last = event.position()
-        self._dragging = False
+        self.cancel_drag()
+        self._last, self._dragging = event.position(), False
+        if event.button() == Qt.MouseButton.LeftButton and self.gesture.drag is not Drag.ORBIT:
+            self._draw_to(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and self.gesture.drag is Drag.ORBIT:
+            self.cancel_drag()
+            self.double_clicked.emit(self._row_under(event), event.modifiers())
+        else:
+            self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._dragging |= (event.position() - self._pressed).manhattanLength() >= QApplication.startDragDistance() / 2
-        if self._dragging:
-            step, self._last = event.position() - self._last, event.position()
+        self.gesture.cursor = event.position()
+        if self.gesture.drag is Drag.BRUSH:
+            self._overlay.update()
+        if self._last is None or not event.buttons():
+            return
+        step = event.position() - self._last
+        self._dragging |= step.manhattanLength() > _CLICK_WOBBLE
+        if self.gesture.trail:
+            self._draw_to(event)
+        elif self._dragging:
+            self._last = event.position()
             if event.buttons() & Qt.MouseButton.MiddleButton or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
                 self.look_from(self.viewpoint.panned(step.x(), step.y()), moving=True)
             else:
@@ -122,13 +178,51 @@ class CloudView(QWidget):
                 self.look_from(self.viewpoint.orbited(turn.x(), turn.y()), moving=True)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and not self._dragging:
-            self.clicked.emit(self.row_at(event.position()), event.modifiers())
+        if event.button() == Qt.MouseButton.LeftButton and self._last is not None:
+            if self.gesture.trail and self.gesture.trail[-1] != event.position():
+                self._draw_to(event)
+            if self.gesture.drag is not Drag.BRUSH and not self._dragging:
+                self.clicked.emit(self._row_under(event), event.modifiers())
+            elif self.gesture.drag in (Drag.BOX, Drag.LASSO):
+                self.drawn.emit(self.gesture.region(), event.modifiers(), False)
+        self.cancel_drag()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.gesture.cursor = None
+        self._overlay.update()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         factor = _ZOOM_A_NOTCH ** (event.angleDelta().y() / 120)
         self.look_from(self.viewpoint.zoomed(factor, event.position().x(), event.position().y()), moving=True)
 
+    def _place(self, visibility: Visibility) -> None:
+        self.picker, self._covered = Picker(visibility, self.viewpoint), None
+        self.canvas.scene.mesh_fits = visibility.points is self._points
+        self.canvas.show_points(visibility.points, visibility.spacing)
+        self._overlay.update()
+
+    def _frame(self, points: np.ndarray, moving: bool) -> None:
+        sized = replace(self.viewpoint, size=(self.width(), self.height()))
+        self.look_from(sized.framing(points, _FEWEST_FRAMED * self.picker.visibility.spacing), moving)
+        self._framed = points
+
+    def _row_under(self, event: QMouseEvent) -> int:
+        return self.picker.row_at((event.position().x(), event.position().y()))
+
+    def _draw_to(self, event: QMouseEvent) -> None:
+        self.gesture.trail.append(event.position())
+        self._overlay.update()
+        if self.gesture.drag is Drag.BRUSH:
+            self.drawn.emit(self.gesture.region(), event.modifiers(), len(self.gesture.trail) > 1)
+
     def _paint_overlay(self, painter: QPainter) -> None:
-        if len(self._points):
-            paint_compass(painter, QPointF(56, self.height() - 52), self.viewpoint.camera, ink(self.canvas.background))
+        if not len(self._points):
+            return
+        background = self.canvas.background
+        if self._selection is not None and self.canvas.complete and not self.gesture.trail:
+            if self._covered is None:
+                self._covered = self.picker.covered(self._selection)
+            paint_dots(painter, self._covered, ink(background))
+        paint_compass(painter, QPointF(56, self.height() - 52), self.viewpoint.camera, ink(background))
+        paint_hint(painter, self.rect(), self._hint, ink(background), background)
+        self.gesture.paint(painter, ink(background), background)

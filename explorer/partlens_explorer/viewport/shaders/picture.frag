@@ -1,13 +1,15 @@
-// Follows a "#version" line and the definitions of SAMPLES (per side of a pixel), FINE and SELECTING.
+// Follows a "#version" line and the definitions of FINE, SELECTING, STRIDE (the samples along a side of a pixel)
+// and SAMPLES (how many of those to use).
 uniform sampler2D codes;   // 0 for nothing, 1 for the mesh, a point's row + 2
 uniform sampler2D depths;
-uniform sampler2D looks;   // by code: the colour, and in alpha whether it is selected
+uniform sampler2D looks;   // by code: the colour, and in alpha 1 if it is selected, or just over 0 if it is locked
 uniform vec2 clipping;     // 1 / depth = x + y * the value in `depths`
 uniform vec3 background;
 uniform vec3 outline;
 uniform float focalLength;
 uniform float radius;      // of a splat
 uniform float pixel;       // samples across one of Qt's logical pixels
+uniform vec3 floorAcross, floorAlong, floorScale;
 out vec4 result;
 
 const vec3 LIGHT = vec3(-0.42, 0.66, 0.62);
@@ -51,7 +53,7 @@ float hollow(vec4 rise) {
 float light(ivec2 at) {
     float depth = depthAt(at);
     float splat = radius * focalLength / depth;
-    float reach = max(2.2 * splat, 3.0 * pixel);
+    float reach = max(2.0 * splat, 3.0 * pixel);
     vec4 rise = rises(at, depth, vec2(reach, 0.0));
     vec2 tilt = slope(rise);
     float shade = hollow(rise);
@@ -60,19 +62,28 @@ float light(ivec2 at) {
     vec2 turned = slope(diagonal);
     tilt = 0.5 * tilt + 0.354 * vec2(turned.x - turned.y, turned.x + turned.y);
     shade = 0.5 * (shade + hollow(diagonal));
-    tilt = mix(tilt, slope(rises(at, depth, vec2(1.0, 0.0))), 0.6 * smoothstep(2.0, 5.0, splat / pixel));
+    tilt = mix(tilt, slope(rises(at, depth, vec2(1.0, 0.0))), 0.55 * smoothstep(2.0, 5.0, splat / pixel));
 #endif
     return (0.62 + 0.48 * max(dot(normalize(vec3(-tilt, 1.0)), LIGHT), 0.0)) * (1.0 - 0.45 * shade);
 }
 
-vec3 colourAt(ivec2 at) {
-    vec3 colour = background;
+// A soft patch under the shape.
+vec3 ground() {
+    vec3 at = vec3(gl_FragCoord.xy, 1.0);
+    float scale = dot(floorScale, at);
+    if (scale <= 0.0) return background;
+    float away = length(vec2(dot(floorAcross, at), dot(floorAlong, at))) / scale;
+    return mix(background, outline, 0.1 * (1.0 - smoothstep(0.2, 1.75, away)));
+}
+
+vec3 colourAt(ivec2 at, vec3 colour) {
     float selected = 0.0;
     if (texelFetch(depths, at, 0).r < 1.0) {
         vec4 own = look(at);
         float lit = light(at);
         colour = own.rgb * lit + 0.08 * lit * lit;  // the sheen keeps the form of black objects readable
-        selected = own.a;
+        selected = floor(own.a);
+        if (own.a > selected && fract(float(at.x + at.y) / (9.0 * pixel)) < 0.4) colour = mix(colour, background, 0.7);
 #if SELECTING
         colour = selected > 0.0 ? colour * 1.08 : mix(colour, background, 0.5);
 #endif
@@ -82,7 +93,7 @@ vec3 colourAt(ivec2 at) {
         float width = 2.0 * pixel;
         selected = look(beside(at, vec2(width, 0.0))).a + look(beside(at, vec2(-width, 0.0))).a
                  + look(beside(at, vec2(0.0, width))).a + look(beside(at, vec2(0.0, -width))).a;
-        if (selected > 0.0) colour = outline;
+        if (selected >= 1.0) colour = outline;
     }
 #endif
     return colour;
@@ -90,8 +101,8 @@ vec3 colourAt(ivec2 at) {
 
 void main() {
     last = textureSize(depths, 0) - 1;
-    vec3 total = vec3(0.0);
+    vec3 total = vec3(0.0), behind = ground();
     for (int number = 0; number < SAMPLES * SAMPLES; number++)
-        total += colourAt(ivec2(gl_FragCoord.xy) * SAMPLES + ivec2(number % SAMPLES, number / SAMPLES));
+        total += colourAt(ivec2(gl_FragCoord.xy) * STRIDE + ivec2(number % SAMPLES, number / SAMPLES), behind);
     result = vec4(total / float(SAMPLES * SAMPLES), 1.0);
 }

@@ -11,6 +11,7 @@ _ANGLES = np.radians(np.arange(0, 90, 3))
 _DIRECTIONS = np.array([[np.cos(_ANGLES), np.sin(_ANGLES)], [-np.sin(_ANGLES), np.cos(_ANGLES)]], np.float32)
 _CLEARLY_SMALLER = 0.88
 _DECK_COLUMNS = 3
+_BANDS = 7
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,14 @@ def deck_rows(placed: np.ndarray) -> np.ndarray:
     rows = rows[np.argsort(-y[rows])]
     across, along = ((np.array([x[rows] - 0.3, z[rows] - 0.45]) / 0.4) * _DECK_COLUMNS).astype(int)
     return rows[np.unique(across * _DECK_COLUMNS + along, return_index=True)[1]]
+
+
+def waist(placed: np.ndarray, deck_height: float) -> float:
+    """How wide the shape is at its narrowest under the deck: near 0 on a single column, near 1 on legs."""
+    x, y, z = placed[:, placed[1] < deck_height]
+    bands = (y * (_BANDS / max(deck_height, 1e-6))).astype(int)
+    spans = [max(np.ptp(x[rows]), np.ptp(z[rows])) for band in range(1, _BANDS - 1) if (rows := bands == band).any()]
+    return float(min(spans, default=1.0))
 
 
 def _squaring(sample: np.ndarray) -> np.ndarray:

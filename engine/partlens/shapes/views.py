@@ -32,3 +32,8 @@ def thumbnail(points: np.ndarray, colours: np.ndarray | None, size: int) -> np.n
     rgba = np.array(image.resize((size, size), Image.Resampling.HAMMING))
     rgba[..., :3] = _LIFT_SHADOWS[rgba[..., :3]]
     return rgba
+
+
+def camera_ring(count: int) -> tuple[Camera, ...]:
+    """Cameras spread evenly round a shape, starting from its front corner."""
+    return tuple(Camera(30 + 360 * number / count, 20) for number in range(count))

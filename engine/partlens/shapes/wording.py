@@ -3,6 +3,19 @@
 import re
 from collections.abc import Sequence
 
+NUMBERS = dict(enumerate(("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"), 1))
+
+
+def plural(noun: str) -> str:
+    """
+    >>> [plural(noun) for noun in ("leg", "shelf", "body", "box", "foot", "legs")]
+    ['legs', 'shelves', 'bodies', 'boxes', 'feet', 'legs']
+    """
+    for ending, replacement in ((r"foot", "feet"), (r"(?<=l)f", "ves"), (r"(?<=[^aeiou])y", "ies"), (r"(?<!s)s", "s")):
+        if re.search(f"{ending}$", noun):
+            return re.sub(f"{ending}$", replacement, noun)
+    return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
+
 
 def listed(phrases: Sequence[str]) -> str:
     """

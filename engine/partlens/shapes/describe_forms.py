@@ -1,0 +1,177 @@
+"""Measures the form of one part. Lengths are shares of the shape's diagonal, and a doubtful word is left out."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import BaseModel
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import ConvexHull, KDTree
+
+SUPPORTS = ("pedestal", "sled", "trestle", "panel")
+_ENOUGH_POINTS = 24
+_BANDS = 6
+_TURNS = np.radians(np.arange(0, 90, 5))
+
+
+class Form(BaseModel):
+    count: int | None = None  # of separate pieces; None where they cannot be told apart
+    # Of a face: round, oval, square, rectangular, curved. Of a support: straight, splayed, or one of `SUPPORTS`.
+    shape: str | None = None
+    proportion: str | None = None  # tall, low, long, short
+    thickness: str | None = None  # thin, thick
+    surface: str | None = None  # solid, slatted, ladder, open
+    slats: int | None = None  # upright bars or rungs, counting those at the edges
+    braced: bool = False
+
+
+def measure_form(points: np.ndarray, floor: float, top: float) -> Form:
+    """`points` are the part's (N, 3) in the upright frame; `floor` and `top` are the whole shape's heights."""
+    if len(points) < _ENOUGH_POINTS:
+        return Form()
+    points = points.astype(np.float64)
+    low, high = points[:, 1].min() - floor, points[:, 1].max() - floor
+    central = np.abs(points[:, ::2].min(axis=0) + points[:, ::2].max(axis=0)).max() < 0.26
+    if low < 0.12 * (top - floor) and low < 0.5 * high and central:
+        return _support(points)
+    x = points[:, 0]
+    sides = [points[x < 0], points[x > 0]]
+    if min(map(len, sides)) > 0.2 * len(points) and np.mean(np.abs(x) < 0.4 * np.median(np.abs(x))) < 0.02:
+        return _sheet(max(sides, key=len)).model_copy(update={"count": 2, "shape": None, "proportion": None})
+    pieces = _clusters(points, 0.11)
+    return _sheet(max(pieces, key=len)).model_copy(update={"count": len(pieces)})
+
+
+def _sheet(points: np.ndarray) -> Form:
+    """A part that is seen as one face, such as a seat, a back or a top."""
+    if len(points) < _ENOUGH_POINTS:
+        return Form()
+    centred = points - points.mean(axis=0)
+    normal = np.linalg.eigh(centred.T @ centred)[1][:, 0]
+    level = abs(normal[1]) > 0.7
+    up = np.eye(3)[2 if level else 1]
+    up = up - normal * (up @ normal)
+    up /= np.linalg.norm(up)
+    face, depth = centred @ np.column_stack([np.cross(up, normal), up]), centred @ normal
+    width, height = np.ptp(face, axis=0)
+    if min(width, height) < 0.03:
+        return Form()
+
+    terms = np.column_stack([np.ones(len(face)), face, face**2])
+    bow = np.linalg.lstsq(terms, depth)[0]
+    thickness = np.ptp(np.percentile(depth - terms @ bow, [5, 95])) / max(width, height)
+    hull = ConvexHull(face, qhull_options="QJ")
+    surface, slats = _surface(face, hull)
+    form = Form(surface=surface, slats=slats, thickness=_word(thickness, "thin", 0.075, 0.2, "thick"))
+    form.shape = _outline(face[hull.vertices], hull.volume)
+    if not level:
+        form.proportion = _word(height / width, "low", 0.7, 1.35, "tall")
+        if abs(bow[3]) * width / 4 > 0.13:
+            form.shape, form.thickness = "curved", None
+        elif form.shape in ("square", "rectangular"):  # the proportion says it better
+            form.shape = None
+    return form
+
+
+def _outline(corners: np.ndarray, area: float) -> str | None:
+    """By how much of its tightest rectangle it fills: an ellipse fills 0.79."""
+    along, across = (np.ptp(corners @ [np.cos(turns), np.sin(turns)], axis=0) for turns in (_TURNS, _TURNS + np.pi / 2))
+    fills = area / (along * across)
+    aspects = np.maximum(along / across, across / along)
+    if fills.max() > 0.89:
+        return _word(aspects[fills.argmax()], "square", 1.15, 1.25, "rectangular")
+    if 0.74 < fills.max() < 0.82 and (aspects.max() > 1.2 or fills.min() > 0.73):
+        return "round" if aspects.max() < 1.2 else "oval"
+    return None
+
+
+def _surface(face: np.ndarray, hull: ConvexHull) -> tuple[str | None, int | None]:
+    x, y = ((face - face.min(axis=0)) / np.ptp(face, axis=0)).T
+    uprights = max(_bars(x[(y > low) & (y < low + 0.25)]) for low in (0.3, 0.45))
+    rungs = _bars(y[np.abs(x - 0.5) < 0.3])
+    if uprights >= 4 and rungs < 3:
+        return "slatted", uprights
+    if rungs >= 3:
+        return "ladder", rungs
+    grid = face.min(axis=0) + np.ptp(face, axis=0) * (np.mgrid[:16, :16].reshape(2, -1).T + 0.5) / 16
+    grid = grid[(grid @ hull.equations[:, :2].T + hull.equations[:, 2] < 0).all(axis=1)]
+    # At random, a solid face leaves under 2% of itself this far from every point.
+    empty = KDTree(face).query(grid)[0] > max(1.15 * np.sqrt(hull.volume / len(face)), 0.008)
+    return _word(empty.sum() / max(1, len(grid)), "solid", 0.08, 0.17, "open"), None
+
+
+def _bars(places: np.ndarray) -> int:
+    """The number of runs in values from 0 to 1, parted by gaps too wide to be chance."""
+    gaps = np.diff(np.sort(places))
+    return 1 + int(np.sum(gaps > max(0.03, 9 / max(1, len(places)))))
+
+
+class _Slice(NamedTuple):
+    """A horizontal cut through a support."""
+
+    centres: np.ndarray  # (K, 2) of its pieces
+    sizes: np.ndarray  # (K,) their longest extents
+
+
+def _support(points: np.ndarray) -> Form:
+    """A part that stands on the floor is judged by horizontal cuts, because braces join its legs into one piece."""
+    heights, plan = points[:, 1] - points[:, 1].min(), points[:, ::2]
+    breadth, span = sorted(np.ptp(plan, axis=0))
+    link = max(0.05, min(0.17 * span, 0.3 * breadth))
+    bands = np.minimum(heights * _BANDS / max(heights.max(), 1e-6), _BANDS - 1).astype(int)
+    slices = [_slice(plan[bands == band], link) for band in range(_BANDS) if (bands == band).any()]
+    posts = [each for each in slices if each.sizes.max() < 0.33 * span]
+    feet = slices[0]
+
+    if any(len(each.sizes) == 1 and np.abs(each.centres).max() < 0.2 * span for each in posts) and len(slices) > 2:
+        return Form(count=1, shape="pedestal")
+    if len(feet.sizes) <= 2 and feet.sizes.min() > 0.33 * span:
+        if posts:
+            return Form(shape=_runners(plan[bands == 0], posts[0]))
+        counts = {len(each.sizes) for each in slices[:-1]}
+        return Form(count=2, shape="panel") if counts == {2} else Form()
+    if not posts:
+        return Form()
+    count = max(Counter(len(each.sizes) for each in posts).items(), key=lambda pair: pair[::-1])[0]
+    legs = [each for each in posts if len(each.sizes) == count]
+    spreads = [np.linalg.norm(each.centres - each.centres.mean(axis=0), axis=1).mean() for each in legs]
+    lean = (spreads[0] - spreads[-1]) / (heights.max() * max(1, len(legs) - 1) / _BANDS + 1e-6)
+    unbent = len(legs) > 2 and lean > -0.06 and np.ptp(spreads) < abs(spreads[0] - spreads[-1]) + 0.012
+    return Form(
+        count=count,
+        shape=_word(lean, "straight", 0.06, 0.12, "splayed") if unbent else None,
+        proportion=_word(heights.max() / span, "short", 0.42, 1.35, "long"),
+        thickness=_word(np.median(np.concatenate([each.sizes for each in legs])), "thin", 0.028, 0.052, "thick"),
+        braced=any(each.sizes.max() > 0.5 * span for each in slices[1:-2]),
+    )
+
+
+def _runners(plan: np.ndarray, posts: _Slice) -> str | None:
+    """Feet that are lines along the floor carry a sled at their ends, and a trestle in their middles."""
+    middle, half = (plan.min(axis=0) + plan.max(axis=0)) / 2, np.ptp(plan, axis=0) / 2 + 1e-6
+    if np.mean((np.abs(plan - middle) / half).max(axis=1) < 0.5) > 0.03:
+        return None
+    return "trestle" if (np.abs(posts.centres - middle) / half).min(axis=1).max() < 0.25 else "sled"
+
+
+def _slice(plan: np.ndarray, link: float) -> _Slice:
+    pieces = _clusters(plan, link)
+    return _Slice(
+        np.array([each.mean(axis=0) for each in pieces]), np.array([np.ptp(each, axis=0).max() for each in pieces])
+    )
+
+
+def _clusters(points: np.ndarray, link: float) -> list[np.ndarray]:
+    """Groups with no gap wider than about `link`, without the specks. One point per grid cell stands for the rest."""
+    cells = np.ravel_multi_index(((points - points.min(axis=0)) * (3 / link)).astype(int).T, (256,) * points.shape[1])
+    _, firsts, owners = np.unique(cells, return_index=True, return_inverse=True)
+    pairs = KDTree(points[firsts]).query_pairs(link, output_type="ndarray")
+    graph = coo_array((np.ones(len(pairs), bool), pairs.T), shape=(len(firsts),) * 2)
+    groups = connected_components(graph, directed=False)[1][owners]
+    sizes = np.bincount(groups)
+    return [points[groups == group] for group in np.flatnonzero(sizes >= 0.08 * sizes.max())]
+
+
+def _word(value: float, small: str, below: float, above: float, large: str) -> str | None:
+    return small if value < below else large if value > above else None

@@ -1,18 +1,17 @@
 """Finding shapes that are in two splits at once, though resampled, reordered, moved or scaled."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import numpy as np
 from scipy.spatial import KDTree
 
-from partlens.cloud import Cloud
+from partlens.cloud import Cloud, Orientation
 from partlens.exchange.options import Duplicate
-from partlens.geometry.neighbourhoods import sample_rows
 from partlens.progress import Progress, silent, track, track_batches
 from partlens.project import Item, Project
 
 _CACHE = "outline/1"
-_SAMPLE = 2048
+_SAMPLE = 4096
 _PROBES = 192
 _CANDIDATES = 2
 _EXTENT_WEIGHT = 3  # a bounding box varies far less between samplings than moments do
@@ -43,27 +42,35 @@ def find_near_duplicates(
     return [
         Duplicate(first.name, second.name)
         for first, second in track(pairs, "Comparing the splits", progress)
-        if first.geometry == second.geometry or _same_surface(_sample(project, first), _sample(project, second))
+        if first.geometry == second.geometry
+        or _same_surface(*(_sample(project.cloud(item), item.orientation).T for item in (first, second)))
     ]
 
 
-def _sample(project: Project, item: Item) -> np.ndarray:
-    points = project.cloud(item).points
-    return Cloud(points[sample_rows(points, _SAMPLE)]).upright(item.orientation)
+def store_outlines(project: Project, shapes: Iterable[tuple[Item, Cloud]]) -> None:
+    """An import calls this while it has the clouds at hand, which saves reading them back."""
+    project.cache.put(_CACHE, {item.appearance: _outline(_sample(cloud, item.orientation)) for item, cloud in shapes})
 
 
 def _outlines(project: Project, items: list[Item], progress: Progress) -> np.ndarray:
     by_key = {item.appearance: item for item in items}
     for keys in track_batches(project.cache.missing(_CACHE, by_key), 500, "Measuring shapes", progress):
-        project.cache.put(_CACHE, {key: _outline(_sample(project, by_key[key])).tobytes() for key in keys})
+        store_outlines(project, ((by_key[key], project.cloud(by_key[key])) for key in keys))
     return np.array([np.frombuffer(project.cache.get(_CACHE, item.appearance) or b"", np.float32) for item in items])
 
 
-def _outline(points: np.ndarray) -> np.ndarray:
+def _sample(cloud: Cloud, orientation: Orientation) -> np.ndarray:
+    """(3, N) float32, upright. By axis, since that is several times quicker to measure than `Cloud.upright`."""
+    points = cloud.points if cloud.valid.all() else cloud.points[cloud.valid]
+    columns = orientation.matrix.astype(float) @ points[:: len(points) // _SAMPLE + 1].T
+    low, high = columns.min(axis=1, keepdims=True), columns.max(axis=1, keepdims=True)
+    return (columns - (low + high) / 2).astype(np.float32) / np.float32(np.linalg.norm(high - low) or 1)
+
+
+def _outline(columns: np.ndarray) -> bytes:
     """The bounding box, and how the surface is spread in it."""
-    columns = np.ascontiguousarray(points.T)
-    waves = np.concatenate([np.sin(columns * 4), np.cos(columns * 8)])
-    return np.concatenate([columns.max(axis=1) * 2 * _EXTENT_WEIGHT, waves.mean(axis=1)])
+    sums = np.sin(columns * 4).sum(axis=1), np.cos(columns * 8).sum(axis=1)
+    return np.concatenate([columns.max(axis=1) * 2 * _EXTENT_WEIGHT, np.concatenate(sums) / columns.shape[1]]).tobytes()
 
 
 def _same_surface(first: np.ndarray, second: np.ndarray) -> bool:

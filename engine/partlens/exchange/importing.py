@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from partlens.exchange.categories import UNKNOWN, PartBook, adopt_taxonomy, part_named_by
-from partlens.exchange.duplicates import find_near_duplicates
+from partlens.exchange.duplicates import find_near_duplicates, store_outlines
 from partlens.exchange.lookup import ItemLookup
 from partlens.exchange.naming import Names, source_of
 from partlens.exchange.options import Duplicate, ImportOptions, ImportReport, Refusal, counted
@@ -119,6 +119,9 @@ class _Import:
         if rows := [Suggestion(item.id, *row) for item, each in zip(items, suggested, strict=True) for row in each]:
             self._project.suggest(rows)
         self.report.imported += len(items)
+        store_outlines(
+            self._project, ((item, each.cloud) for item, each in zip(items, shapes, strict=True) if item.split)
+        )
         for item, shape in zip(items, shapes, strict=True):
             if self._first_with.setdefault(item.geometry, item.name) != item.name:
                 self.report.duplicates.append(Duplicate(item.name, self._first_with[item.geometry]))

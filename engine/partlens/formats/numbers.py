@@ -13,6 +13,7 @@ import pyarrow.csv
 
 from partlens.errors import InputError
 from partlens.formats.shape import check_count
+from partlens.formats.six_decimals import parse_six_decimals
 
 BLOCK = 1 << 23
 _NUMBER = re.compile(r"[-+]?((\d+([.,]\d+|\.)?|[.,]\d+)(e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE)
@@ -77,6 +78,8 @@ def _joined(pieces: list[np.ndarray]) -> np.ndarray:
 
 def _parse_block(text: bytes, dialect: Dialect, first_line: int) -> list[np.ndarray]:
     """Tidy rows go straight to Arrow. Others are tidied line by line first, which also finds the line at fault."""
+    if dialect.separator == " " and (table := parse_six_decimals(text, dialect.width)) is not None:
+        return list(table.T)
     try:
         return _parse_tidy(text, dialect, strict=True)
     except pyarrow.ArrowInvalid:

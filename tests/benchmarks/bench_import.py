@@ -1,0 +1,59 @@
+"""Importing the ShapeNetPart layout, beside a loop of np.loadtxt and h5py.
+
+Usage: python tests/benchmarks/bench_import.py CHAIRS_FOLDER
+
+Ours also reads the split lists, hashes each shape, syncs to disk and looks for near-duplicates across the splits.
+"""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+from partlens.exchange.importing import import_sources
+from partlens.project import Project
+
+
+def loop(root, out):
+    paths = sorted(root.glob("*/*.txt"))
+    with h5py.File(out / "loop.h5", "w") as file:
+        for path in paths:
+            table = np.loadtxt(path)
+            group = file.create_group(path.stem)
+            group["points"] = table[:, :6].astype(np.float32)
+            group["labels"] = table[:, 6].astype(np.int32)
+    return len(paths)
+
+
+def shapes_only(root, out):
+    with Project.create(out / "shapes") as project:
+        return import_sources(project, sorted(root.glob("[0-9]*"))).imported
+
+
+def with_captions(root, out):
+    with Project.create(out / "captioned") as project:
+        return import_sources(project, [root]).imported
+
+
+def main():
+    root = Path(sys.argv[1]) / "shapenetpart"
+    for path in root.glob("*/*.txt"):
+        path.read_bytes()  # so that nobody pays for a cold disk
+    rates = []
+    for name, run in (("np.loadtxt and h5py", loop), ("Partlens", shapes_only), ("with captions", with_captions)):
+        with tempfile.TemporaryDirectory() as folder:
+            wall, cpu = time.perf_counter(), time.process_time()
+            count = run(root, Path(folder))
+            wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+        rates.append((count / wall, count / cpu))
+        by_wall, by_cpu = np.divide(rates[-1], rates[0])
+        print(
+            f"{name:<20}{count / wall:6.0f} shapes/s ({by_wall:.2f}×){count / cpu:8.0f} per CPU second ({by_cpu:.2f}×)"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -15,7 +15,7 @@ _SAMPLE = 4096
 _PROBES = 192
 _CANDIDATES = 2
 _EXTENT_WEIGHT = 3  # a bounding box varies far less between samplings than moments do
-_NEAR = 0.1  # between outlines
+_NEAR = 0.08  # between outlines
 _SAME_SURFACE = 1.15
 
 

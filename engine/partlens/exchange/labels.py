@@ -1,11 +1,11 @@
 """Confirming the labels in a table."""
 
-import re
 from functools import cache
 from pathlib import Path
 
 from partlens.errors import InputError
 from partlens.exchange.lookup import ItemLookup
+from partlens.formats.numbers import is_number
 from partlens.formats.tables import ITEM_HEADINGS, read_table
 from partlens.project import Item, Project
 from partlens.project.taxonomy import find_part
@@ -18,7 +18,8 @@ def confirm_labels(project: Project, path: Path) -> tuple[int, list[str]]:
 
     Rows without a part are passed over. Returns how many segments it set, and the names of unknown items.
     """
-    find, segments = ItemLookup(project.items()), project.all_segments()
+    find = ItemLookup(project.items())
+    segments = {item: {each.id for each in its} for item, its in project.all_segments().items()}
 
     @cache
     def part_id(category: str, name: str) -> str:
@@ -36,12 +37,13 @@ def confirm_labels(project: Project, path: Path) -> tuple[int, list[str]]:
             unknown.append(cells["item"])
         elif cells["part"]:
             try:
-                number = re.fullmatch(r"([-+]?\d{1,10})([.,]0{1,2})?", cells["segment"])
-                if not number or all(each.id != int(number[1]) for each in segments[item.id]):
-                    raise InputError(f"'{item.name}' has no segment '{cells['segment']}'.")
-                part = part_id(item.category, cells["part"])
-                if labels.setdefault((item, int(number[1])), part) != part:
-                    raise InputError(f"segment {number[1]} of '{item.name}' has another part on an earlier line.")
+                written = cells["segment"]
+                number = float(written.replace(",", ".")) if is_number(written) else None
+                if number is None or number not in segments[item.id]:
+                    raise InputError(f"'{item.name}' has no segment '{written}'.")
+                segment, part = int(number), part_id(item.category, cells["part"])
+                if labels.setdefault((item, segment), part) != part:
+                    raise InputError(f"segment {segment} of '{item.name}' has another part on an earlier line.")
             except InputError as error:
                 raise InputError(f"{path}, line {line}: {error} Nothing was changed.") from error
     if not labels:

@@ -1,6 +1,7 @@
 """Captions in CSV, JSON or JSON Lines."""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ COLUMNS = {
     "caption": ("caption", "captions", "description", "descriptions", "text", "texts", "utterance", "sentence"),
 }
 _OPTIONAL = {"category": ("category",), "model": ("writtenby",)}
+_UNPRINTABLE = re.compile("[\x00-\x1f\ud800-\udfff]")
 
 
 class CaptionRow(NamedTuple):
@@ -29,13 +31,13 @@ def read_captions(path: Path) -> list[CaptionRow]:
         try:
             records = [record for document in _documents(read_text(path)) for record in _records(document)]
         except (InputError, ValueError, RecursionError) as error:
-            raise InputError(f"{path} cannot be read as captions: {error}") from error
+            raise InputError(f"{path}: It cannot be read as JSON captions: {error}") from error
     else:
         records = [row.cells for row in read_table(path, COLUMNS, _OPTIONAL, prose="caption")]
     return [
-        CaptionRow(each["item"], " ".join(each["caption"].split()), each.get("model") or None, each.get("category"))
+        CaptionRow(each["item"], text, each.get("model") or None, each.get("category"))
         for each in records
-        if each["caption"].strip()
+        if (text := " ".join(_UNPRINTABLE.sub(" ", each["caption"]).split()))
     ]
 
 
@@ -60,7 +62,8 @@ def _records(value: Any, item: str | None = None) -> Iterator[dict[str, str]]:
         found = {name: values[at] for name, at in match_headings(list(value), COLUMNS | _OPTIONAL).items()}
         if "caption" not in found:
             for key, each in value.items():
-                yield from _records(each, key)
+                if "item" not in found or not isinstance(each, str):  # or it is a detail of a record without text
+                    yield from _records(each, key)
         else:
             texts = found.pop("caption")
             details = {name: str(each).strip() for name, each in found.items() if each is not None}

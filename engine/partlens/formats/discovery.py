@@ -19,7 +19,7 @@ from partlens.formats.pcd import read_pcd
 from partlens.formats.ply import read_ply
 from partlens.formats.scenes import read_scene
 from partlens.formats.shape import Entry, ReadOptions, Shape
-from partlens.formats.tables import find_header
+from partlens.formats.tables import SAVE_AS_CSV, SPREADSHEETS, find_header
 from partlens.formats.text import read_head
 from partlens.formats.voxels import read_nrrd
 from partlens.formats.xyz import holds_points, read_xyz
@@ -109,9 +109,11 @@ def _take_file(path: Path, options: ReadOptions, found: Found, chosen: bool) -> 
             found.captions.append(path)
         elif chosen and (entries := _in_data_set(path)):
             found.entries += entries
-        elif suffix in _READERS and (chosen or suffix not in _ANY_TEXT or holds_points(_head(path))):
+        elif suffix in _READERS and (chosen or suffix not in _ANY_TEXT or holds_points(read_head(path)[0])):
             read = partial(_READERS[suffix], path, options)
             found.entries.append(Entry(_name(path), path, suffix[1:].upper(), read))
+        elif chosen and suffix in SPREADSHEETS:
+            raise InputError(SAVE_AS_CSV)
         elif chosen or suffix in _UNREAD_3D:
             raise InputError(f"Partlens does not read {suffix or 'such'} files. It reads {' '.join(SUFFIXES)}.")
         else:
@@ -122,17 +124,10 @@ def _take_file(path: Path, options: ReadOptions, found: Found, chosen: bool) -> 
         found.refused.append((path, f"It cannot be read: {error}"))
 
 
-def _head(path: Path) -> list[str]:
-    try:
-        return read_head(path)[0]
-    except InputError:
-        return []
-
-
 def _holds_captions(path: Path, chosen: bool) -> bool:
     if path.suffix.lower() in captions.JSON_SUFFIXES:
         return chosen or bool(re.search("caption|description", path.stem.lower()))
-    return path.suffix.lower() in _ANY_TEXT and find_header(_head(path), captions.COLUMNS) is not None
+    return path.suffix.lower() in _ANY_TEXT and find_header(read_head(path)[0], captions.COLUMNS) is not None
 
 
 def _in_data_set(path: Path) -> list[Entry]:

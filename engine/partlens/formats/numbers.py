@@ -16,8 +16,8 @@ from partlens.formats.shape import check_count
 from partlens.formats.six_decimals import parse_six_decimals
 
 BLOCK = 1 << 23
-_NUMBER = re.compile(r"[-+]?((\d+([.,]\d+|\.)?|[.,]\d+)(e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE)
-_MISSING = ("", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None")
+_NUMBER = re.compile(r"[-+]?((\d+([.,]\d+|\.)?|[.,]\d+)(e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE | re.ASCII)
+_MISSING = ("", "NA", "N/A", "n/a", "null", "NULL", "None", "#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!")
 _DECIMAL_COMMA = re.compile(rb"\d,\d")
 _QUOTED_DECIMAL_COMMA = re.compile(rb'(^|,)"-?\d+,\d', re.MULTILINE)
 
@@ -32,6 +32,11 @@ class Dialect:
 
 def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell))
+
+
+def is_comment(line: str) -> bool:
+    line = line.lstrip('\ufeff" \t')
+    return line.startswith(("#", "//")) and not line.startswith(_MISSING[1:])
 
 
 def split_cells(line: str, separator: str) -> list[str]:
@@ -92,15 +97,20 @@ def _parse_block(text: bytes, dialect: Dialect, first_line: int) -> list[np.ndar
     try:
         return _parse_tidy(tidy, Dialect(dialect.width, "\x1f", dialect.words), strict=False) if rows else []
     except pyarrow.ArrowInvalid as error:
-        unwanted = "." if _DECIMAL_COMMA.search(tidy) else ","
-        for number, row in rows.items():
-            for place, cell in enumerate(row):
-                if place not in dialect.words and cell not in _MISSING and (unwanted in cell or not is_number(cell)):
-                    raise InputError(
-                        f"Line {number} has '{cell[:30]}' where a number belongs. "
-                        "Write numbers with one kind of decimal mark, and without units or thousands separators."
-                    ) from error
-        raise
+        raise InputError(_fault(rows, dialect)) from error
+
+
+def _fault(rows: dict[int, list[str]], dialect: Dialect) -> str:
+    cells = [
+        (f"Line {number} has '{cell[:30]}'", cell)
+        for number, row in rows.items()
+        for place, cell in enumerate(row)
+        if place not in dialect.words and cell not in _MISSING
+    ]
+    if wrong := next((where for where, cell in cells if not is_number(cell)), None):
+        return f"{wrong} where a number belongs. Write numbers without units or thousands separators."
+    comma = next((where for where, cell in cells if "," in cell), "A line has a number")
+    return f"{comma}, but other numbers have a decimal point. Use one decimal mark and no thousands separators."
 
 
 def _cells(line: str, dialect: Dialect) -> list[str]:
@@ -109,7 +119,7 @@ def _cells(line: str, dialect: Dialect) -> list[str]:
     while len(cells) > dialect.width and not cells[-1]:
         cells.pop()
     is_count = dialect.counts and len(cells) == 1 and cells[0].isdigit()
-    return [] if is_count or not any(cells) or cells[0].startswith(("#", "//")) else cells
+    return [] if is_count or not any(cells) or is_comment(line) else cells
 
 
 def _parse_tidy(text: bytes, dialect: Dialect, strict: bool) -> list[np.ndarray]:

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +18,8 @@ ITEM_HEADINGS = (
     *("item", "itemname", "itemid", "modelid", "shapeid", "shape", "filename", "file", "path"),
     *("name", "uid", "model", "id"),
 )
+SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
+SAVE_AS_CSV = "It is a spreadsheet. Save it as CSV, and use that."
 _SEPARATORS = ",;\t| "
 _TITLE_LINES = 50
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -57,22 +60,28 @@ def find_header(lines: Iterable[str], required: Columns) -> Header | None:
 def read_table(path: Path, required: Columns, optional: Columns | None = None, prose: str = "") -> list[Row]:
     """The wanted cells of each row that is not empty. The `prose` column, if last, may hold unquoted separators."""
     try:
+        if path.suffix.lower() in SPREADSHEETS:
+            raise InputError(SAVE_AS_CSV)
         return _rows(read_text(path), required, optional or {}, prose)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 
 
 def _rows(text: str, required: Columns, optional: Columns, prose: str) -> list[Row]:
-    lines = io.StringIO(text, newline=None)
+    lines = io.StringIO(text.replace("\0", ""), newline=None).readlines()
     header = find_header(lines, required)
     if header is None:
         raise InputError(f"It needs a header row that names the columns {', '.join(required)}.")
     places = match_headings(header.headings, {**required, **optional})
     width = max(place for place, heading in enumerate(header.headings) if heading.strip()) + 1
-    reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=header.separator != "\t")
+    parse = partial(csv.reader, delimiter=header.separator, skipinitialspace=header.separator != "\t")
+    reader = parse(lines[header.line :])
     rows, line = [], header.line + 1
     try:
         for cells in reader:
+            last = header.line + reader.line_num
+            if last > line:  # a quote that was never closed would swallow the rows below it
+                list(parse(lines[line - 1 : last], strict=True))
             if any(cell.strip() for cell in cells[width:]):
                 if places.get(prose) != width - 1:
                     raise InputError(f"Line {line} has more cells than the header. Put quotes round text.")
@@ -81,9 +90,9 @@ def _rows(text: str, required: Columns, optional: Columns, prose: str) -> list[R
             wanted = {column: _unguarded(cells[place].strip()) for column, place in places.items()}
             if any(wanted.values()) and cells != header.headings:
                 rows.append(Row(line, wanted))
-            line = header.line + reader.line_num + 1
+            line = last + 1
     except csv.Error as error:
-        raise InputError(f"Line {line} cannot be read: {error}.") from error
+        raise InputError(f"Line {line} cannot be read ({error}). Check its quotes.") from error
     return rows
 
 

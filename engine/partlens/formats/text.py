@@ -1,6 +1,7 @@
 """Text as editors and spreadsheets save it."""
 
 import json
+import math
 import re
 from pathlib import Path
 from typing import Any
@@ -10,14 +11,16 @@ import charset_normalizer
 from partlens.errors import InputError
 
 MAX_TEXT_BYTES = 2 << 30
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 _HEAD_BYTES = 1 << 14
 
 
 def _decode(data: bytes) -> charset_normalizer.CharsetMatch:
-    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-    if match is None:
-        raise InputError("It is not plain text. Save it as text or CSV, in UTF-8.")
-    return match
+    """The first encoding that fits. The library's own ranking takes some UTF-8 for Windows text."""
+    matches = charset_normalizer.from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    return min(matches, key=lambda match: _ENCODINGS.index(match.encoding))
 
 
 def read_text(path: Path) -> str:
@@ -29,7 +32,8 @@ def read_text(path: Path) -> str:
 def read_head(path: Path) -> tuple[list[str], str]:
     """The first lines of a text of any size, and the name of its encoding."""
     with path.open("rb") as file:
-        match = _decode(file.read(_HEAD_BYTES))
+        head = file.read(_HEAD_BYTES) + file.readline(_HEAD_BYTES)
+        match = _decode(head + file.read(len(head) % 2))  # whole characters, also in UTF-16
         lines = re.split(r"\r\n|\r|\n", str(match))
         return lines[:-1] if file.read(1) else lines, "utf-8-sig" if match.encoding == "utf_8" else match.encoding
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, TextIO
 
 from partlens.errors import InputError
 from partlens.formats.columns import POSITIONS, name_columns, role, shape_from_columns
-from partlens.formats.numbers import BLOCK, Dialect, is_number, parse_rows, split_cells
+from partlens.formats.numbers import BLOCK, Dialect, is_comment, is_number, parse_rows, split_cells
 from partlens.formats.shape import ReadOptions, Shape
 from partlens.formats.text import read_head
 
@@ -55,27 +55,27 @@ def _layout(lines: list[str], counts: bool) -> _Layout:
         for separator in _SEPARATORS:
             if names := _headings(line, separator):
                 rows = lines[number + 1 :]
-                if _is_comment(line) and not any(_is_row(split_cells(row, separator)) for row in rows[:5]):
+                if is_comment(line) and not any(_is_row(split_cells(row, separator)) for row in rows[:5]):
                     continue
                 return _Layout(number + 1, _dialect(rows, separator, len(names), counts, names), names)
-        # Where a comma is the decimal mark, it also seems to separate, but not into numbers alone.
-        separator = max(
-            options, key=lambda each: sum(map(is_number, options[each])) / len(options[each]) * _is_row(options[each])
-        )
+        separator = max(options, key=lambda each: _share_of_numbers(options[each]))
         if _is_row(options[separator]):
-            _check_no_header(lines[:number], options[separator], separator)
-            rows = lines[number:]
-            width = max(len(_trimmed(split_cells(row, separator))) for row in rows[:20] if not _is_comment(row))
-            return _Layout(number, _dialect(rows, separator, width, counts, None), None)
+            width = max(
+                len(_trimmed(split_cells(row, separator))) for row in lines[number:][:20] if not is_comment(row)
+            )
+            start = _first_row(lines[:number], separator, width)
+            return _Layout(start, _dialect(lines[start:], separator, width, counts, None), None)
     raise InputError("It holds no points: no line has three numbers for x, y and z.")
 
 
-def _is_comment(line: str) -> bool:
-    return line.lstrip().startswith(("#", "//"))
-
-
 def _is_row(cells: list[str]) -> bool:
-    return len(cells) >= 3 and all(map(is_number, _trimmed(cells[::-1])[::-1][:3])) and sum(map(bool, cells)) >= 3
+    filled = [cell for cell in cells if cell]
+    return len(filled) >= 3 and all(map(is_number, filled[:3]))
+
+
+def _share_of_numbers(cells: list[str]) -> float:
+    """A decimal comma also seems to separate cells, but not into numbers alone."""
+    return sum(map(is_number, cells)) / len(cells) if _is_row(cells) else 0
 
 
 def _trimmed(cells: list[str]) -> list[str]:
@@ -91,16 +91,20 @@ def _headings(line: str, separator: str) -> list[str] | None:
     return [cell if cell and cell not in cells[:place] else f"column{place + 1}" for place, cell in enumerate(cells)]
 
 
-def _check_no_header(above: list[str], row: list[str], separator: str) -> None:
-    """Headings other than x, y and z leave open which columns are the position."""
-    for line in above:
-        cells = split_cells(line, separator)
-        if separator != " " and not _is_comment(line) and len(cells) == len(row) and all(cells[:3]):
-            raise InputError(f"Its header ({', '.join(cells[:8])}) should name the columns x, y and z.")
+def _first_row(above: list[str], separator: str, width: int) -> int:
+    """A line above the first good row may be a row with a gap in it, or a header that leaves the position open."""
+    for number, line in enumerate(above):
+        cells = _trimmed(split_cells(line, separator))
+        if len(cells) == width and not is_comment(line):
+            if sum(map(is_number, cells)) >= max(width - 2, 2):
+                return number
+            if separator != " " and all(cells):
+                raise InputError(f"Its header ({', '.join(cells[:8])}) should name the columns x, y and z.")
+    return len(above)
 
 
 def _dialect(lines: list[str], separator: str, width: int, counts: bool, names: list[str] | None) -> Dialect:
-    rows = [split_cells(line, separator) for line in lines[:100] if not _is_comment(line)]
+    rows = [split_cells(line, separator) for line in lines[:100] if not is_comment(line)]
     axes = {axis for each in POSITIONS for axis in each}
     words = []
     for place in range(width):

@@ -8,6 +8,7 @@ from PySide6.QtCore import QByteArray, Qt
 from partlens.errors import PartlensError
 from partlens.project import Project
 from partlens.project.database import FILE_NAME
+from partlens_explorer.panels.importing import offer_import
 from partlens_explorer.panels.shell import Shell
 from partlens_explorer.state.home import Home
 from partlens_explorer.window import make_window
@@ -22,12 +23,17 @@ class Launcher:
         """Open a project, or shapes in a project of their own, or else the last project or the demo."""
         if target is None:
             return self._resume()
-        return self._open(target.parent if target.name == FILE_NAME else target)
+        root = target.parent if target.name == FILE_NAME else target
+        if Project.exists(root) or (root.is_dir() and not any(root.iterdir())):
+            return self._open(root)
+        window = self._open(self.home.project_for(target))
+        offer_import(window, [target.absolute()])
+        return window
 
     def _resume(self) -> Shell:
-        last = self.home.last_project
-        if last is None:
-            return self._open(self.home.demo)
+        last = next(iter(self.home.recent), self.home.demo)
+        if last == self.home.demo:
+            return self._open(last)
         try:
             return self._show(Project(last))
         except PartlensError as error:
@@ -46,7 +52,8 @@ class Launcher:
         if isinstance(geometry, QByteArray):
             window.restoreGeometry(geometry)
         window.show()
-        self.window, self.home.last_project = window, project.root
+        self.window = window
+        self.home.remember(project.root)
         if previous:
             previous.close()
         return window

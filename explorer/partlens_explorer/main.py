@@ -23,14 +23,17 @@ def main() -> None:
         parser.error(f"{target} does not exist")
 
     import platformdirs
+    from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
 
     from partlens.errors import PartlensError
     from partlens_explorer.launcher import Launcher
+    from partlens_explorer.theme import ICONS
     from partlens_explorer.viewport import prepare_gl
 
     prepare_gl()
     application = QApplication(sys.argv[:1], applicationName="Partlens")
+    application.setWindowIcon(QIcon(str(ICONS / "partlens.svg")))
     locale.setlocale(locale.LC_NUMERIC, "C")  # Qt has adopted the user's, and C libraries would read "1.5" as 1
     signal.signal(signal.SIGINT, lambda *_: application.closeAllWindows())
     launcher = Launcher(platformdirs.user_data_path("Partlens", appauthor=False))

@@ -4,9 +4,16 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from string import Template
 
+import qtawesome
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
+
+import partlens_resources
+
+ICONS = partlens_resources.ROOT / "icons"
+# qtawesome reads an icon's colour each time it paints, so changing these two in place recolours every icon.
+_INK, _FAINT_INK = QColor(), QColor()
 
 
 @dataclass(frozen=True)
@@ -49,10 +56,13 @@ class Theme(QObject):
     def set_dark(self, dark: bool) -> None:
         self.dark = dark
         self.colours = DARK if dark else LIGHT
+        _INK.setRgb(QColor(self.colours.text).rgb())
+        _FAINT_INK.setRgb(QColor(self.colours.faint).rgb())
+        qtawesome.set_global_defaults(color=_INK, color_disabled=_FAINT_INK)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         template = Template(Path(__file__).with_name("theme.qss").read_text(encoding="utf-8"))
-        sheet = template.substitute(asdict(self.colours))
+        sheet = template.substitute(asdict(self.colours), icons=ICONS.as_posix())
         if sheet != application.styleSheet():
             application.setPalette(_palette(self.colours))
             application.setStyleSheet(sheet)

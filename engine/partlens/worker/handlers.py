@@ -60,6 +60,96 @@ def _slots(request: requests.Slots, progress: Progress) -> Any:
     return searcher.overlay(searcher.project.item(request.item), progress)
 
 
+@handle.register
+def _preview_import(request: requests.PreviewImport, progress: Progress) -> Any:
+    from partlens.exchange.preview import preview_sources
+
+    with Project(request.project) as project:
+        categories = {item.category for item in project.items()}
+    return preview_sources(request.sources, request.options, progress, categories)
+
+
+@handle.register
+def _import(request: requests.Import, progress: Progress) -> Any:
+    from partlens.exchange.importing import import_sources
+
+    with Project(request.project) as project:
+        return import_sources(project, request.sources, request.options, progress)
+
+
+@handle.register
+def _map_parts(request: requests.MapParts, progress: Progress) -> Any:
+    from partlens.shapes.mapping import map_parts
+
+    with Project(request.project) as project:
+        items = None if request.items is None else list(map(project.item, request.items))
+        return map_parts(project, items, progress).summary
+
+
+@handle.register
+def _build(request: requests.Build, progress: Progress) -> Any:
+    from partlens.shapes.build import build
+
+    def load_captioner(name: str) -> Any:
+        from partlens.models import captioner
+
+        return captioner.load_captioner(name)
+
+    with Project(request.project) as project:
+        return build(project, request.options, progress, load_captioner=load_captioner)
+
+
+@handle.register
+def _export(request: requests.Export, progress: Progress) -> Any:
+    from partlens.exchange.exporting import FileInTheWay, export
+
+    with Project(request.project) as project:
+        try:
+            return export(project, request.out, request.format, request.overwrite, progress, request.suggestions)
+        except FileInTheWay:
+            return None
+
+
+@handle.register
+def _rank_segments(request: requests.RankSegments, progress: Progress) -> Any:
+    from partlens.shapes.review import rank_segments
+
+    with Project(request.project) as project:
+        return rank_segments(project, progress)
+
+
+@handle.register
+def _back_up(request: requests.BackUp, progress: Progress) -> Any:
+    from partlens.project.copies import back_up
+
+    with Project(request.project) as project:
+        return back_up(project, request.folder, progress)
+
+
+@handle.register
+def _cut_batch(request: requests.CutBatch, progress: Progress) -> Any:
+    from partlens.project.copies import cut_batch
+
+    with Project(request.project) as project:
+        return cut_batch(project, list(map(project.item, request.items)), request.folder, progress)
+
+
+@handle.register
+def _export_edits(request: requests.ExportEdits, progress: Progress) -> Any:
+    from partlens.exchange.team_export import export_edits
+
+    with Project(request.project) as project:
+        return export_edits(project, request.out, overwrite=True, progress=progress)
+
+
+@handle.register
+def _merge_edits(request: requests.MergeEdits, progress: Progress) -> Any:
+    from partlens.exchange.team_merge import merge_edits
+
+    with Project(request.project, request.author) as project:
+        return merge_edits(project, request.files, progress)
+
+
 @lru_cache(maxsize=1)  # keeps the models and the index loaded between requests
 def _searcher(root: Path) -> "Searcher":
     from partlens.search.searcher import Searcher

@@ -2,10 +2,15 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from partlens.project.runs import Run
 from partlens.search.results import Results, SlotOverlay
+
+if TYPE_CHECKING:
+    from partlens.exchange.options import ImportOptions
+    from partlens.exchange.team_tally import MergeReport
+    from partlens.shapes.built import BuildOptions
 
 Answer = TypeVar("Answer")
 
@@ -50,3 +55,68 @@ class Slots(Request[SlotOverlay]):
     """The active model's slots and prototypes on one item."""
 
     item: int
+
+
+@dataclass(frozen=True)
+class PreviewImport(Request["Preview"]):
+    sources: tuple[Path, ...]
+    options: "ImportOptions"
+
+
+@dataclass(frozen=True)
+class Import(Request["ImportReport"]):
+    sources: tuple[Path, ...]
+    options: "ImportOptions"
+
+
+@dataclass(frozen=True)
+class MapParts(Request[str]):
+    """Suggest parts for the items with these ids, or for all, and say how it went."""
+
+    items: tuple[int, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Build(Request["BuildReport"]):
+    """Without options, those of the last build apply."""
+
+    options: "BuildOptions | None" = None
+
+
+@dataclass(frozen=True)
+class Export(Request["ExportReport | None"]):
+    """The answer is None, and nothing is written, if a file is in the way and may not be replaced."""
+
+    out: Path
+    format: str
+    suggestions: bool = True
+    overwrite: bool = False
+
+
+@dataclass(frozen=True)
+class RankSegments(Request["ReviewQueue"]):
+    """Rank the labels by how likely they are wrong."""
+
+
+@dataclass(frozen=True)
+class BackUp(Request[None]):
+    folder: Path
+
+
+@dataclass(frozen=True)
+class CutBatch(Request[int]):
+    items: tuple[int, ...]
+    folder: Path
+
+
+@dataclass(frozen=True)
+class ExportEdits(Request["ExportedEdits"]):
+    """A file that is in the way is replaced."""
+
+    out: Path
+
+
+@dataclass(frozen=True)
+class MergeEdits(Request[list["MergeReport"]]):
+    files: tuple[Path, ...]
+    author: str  # who can undo it

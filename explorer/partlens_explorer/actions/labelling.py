@@ -4,8 +4,11 @@ from collections.abc import Callable
 from functools import partial
 
 from partlens.project import Edit, Part, Segment
+from partlens.worker.requests import MapParts
 from partlens_explorer.actions.registry import Action
 from partlens_explorer.state.document import Document
+from partlens_explorer.state.item_edits import ItemEdits
+from partlens_explorer.state.jobs import Jobs
 from partlens_explorer.state.scene import Scene
 
 
@@ -99,4 +102,27 @@ def labelling_actions(document: Document, scene: Scene, pick: Callable[[Part | N
             "check-all",
             suggested,
         ),
+    ]
+
+
+def mapping_actions(document: Document, jobs: Jobs, edits: ItemEdits) -> list[Action]:
+    project = document.project
+
+    def renew_suggestions(items: list[int]) -> None:
+        """Suggestions made for a shape on its side, or for another category, would mislead."""
+        if any(not segment.label for item in items for segment in project.segments(project.item(item))):
+            jobs.start(MapParts(project.root, tuple(items)), "Suggesting parts")
+
+    edits.reshaped.connect(renew_suggestions)
+    return [
+        Action(
+            "map",
+            "Suggest parts",
+            "Label/suggestions",
+            "Ctrl+M",
+            "Map every unlabelled segment to a part, learning from the labels so far",
+            lambda: jobs.start(MapParts(project.root), "Suggesting parts", document.notices.tell),
+            "auto-fix",
+            lambda: not jobs.busy_with(MapParts),
+        )
     ]

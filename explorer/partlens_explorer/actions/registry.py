@@ -28,6 +28,10 @@ class Action:
     checked: Callable[[], object] | None = None
 
     @property
+    def menu_name(self) -> str:
+        return self.menu.partition("/")[0]
+
+    @property
     def sequences(self) -> list[QKeySequence]:
         return [QKeySequence(keys) for keys in self.keys.split(" | ")]
 
@@ -58,7 +62,7 @@ class Actions(QObject):
             action.setToolTip(f"{record.tip} ({record.shown_keys})")
             if record.icon:
                 action.setIcon(qtawesome.icon(f"mdi6.{record.icon}"))
-            action.triggered.connect(lambda _checked=False, record=record: self._run(record))
+            action.triggered.connect(lambda _checked=False, record=record: self.run(record))
             self._window.addAction(action)
             self._table[record.id] = record, action
             self.added.emit(record)
@@ -71,7 +75,7 @@ class Actions(QObject):
             if record.checked:
                 action.setChecked(bool(record.checked()))
 
-    def _run(self, record: Action) -> None:
+    def run(self, record: Action) -> None:
         with self._notices.reporting():
             record.run()
         self.refresh()

@@ -92,6 +92,7 @@ class Browser(QWidget):
                 "Open the next item in the browser",
                 lambda: catalogue.step(1),
                 "chevron-right",
+                self.isVisible,
             ),
             Action(
                 "previous-item",
@@ -101,6 +102,7 @@ class Browser(QWidget):
                 "Open the previous item in the browser",
                 lambda: catalogue.step(-1),
                 "chevron-left",
+                self.isVisible,
             ),
             Action(
                 "find",

@@ -61,7 +61,7 @@ class SegmentTable(QAbstractTableModel):
         self.segments: list[Segment] = []
 
     def show(self, segments: list[Segment]) -> None:
-        if len(segments) == len(self.segments):  # keeps the scroll position through a relabel
+        if segments and len(segments) == len(self.segments):  # keeps the scroll position through a relabel
             self.segments = segments
             self.dataChanged.emit(self.index(0, 0), self.index(len(segments) - 1, 2))
         else:

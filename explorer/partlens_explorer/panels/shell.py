@@ -6,11 +6,13 @@ from itertools import groupby
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QCloseEvent
+from PySide6.QtGui import QCloseEvent, QShowEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QTabWidget, QToolBar, QWidget
 
 from partlens.project import Part, Project
+from partlens.worker.requests import Build, Export, Import, Train
 from partlens_explorer.actions import MENUS, Action, Actions
+from partlens_explorer.panels.dialogs import ask
 from partlens_explorer.panels.status import Banner, StatusBar
 from partlens_explorer.panels.widgets import STRETCH, column, frame, row, tool_button
 from partlens_explorer.state.catalogue import Catalogue
@@ -25,6 +27,7 @@ from partlens_explorer.theme import Theme
 from partlens_explorer.viewport import CloudView
 
 _INSPECTOR_WIDTH = 320
+_LONG_JOBS = (Build, Export, Import, Train)
 
 
 @dataclass
@@ -62,6 +65,9 @@ class Shell(QMainWindow):
         self.part_handlers: list[Callable[[Part | None], bool]] = []
         """Offered each part that the person picks, before the selection gets it. True means that it was taken."""
 
+        self.escape_handlers: list[Callable[[], bool]] = []  # likewise for Esc
+
+        self.menus = {name: self.menuBar().addMenu(name) for name in MENUS}
         self.workspace = ""
         self._workspaces: dict[str, _Workspace] = {}
         self._closed = False
@@ -128,14 +134,21 @@ class Shell(QMainWindow):
 
     def open_project(self, root: Path, then: Callable[["Shell"], object] | None = None) -> None:
         """Replace this window by one on another project, and hand that to `then`. An empty folder becomes one."""
-        self.project_wanted.emit(root, then)
+        self.leave(lambda: self.project_wanted.emit(root, then))
+
+    def leave(self, go: Callable[[], object]) -> None:
+        """Call `go`, which closes the window, once the person agrees to stop whatever long job is running."""
+        if self.jobs.busy_with(*_LONG_JOBS):
+            text = "A job is still running. What it has finished is kept, and it can carry on from there later."
+            ask(self, "Stop the job?", text, "Stop it", go)
+        else:
+            go()
 
     def build_menus(self) -> None:
         """Call once, when every feature has added its actions."""
-        for name in MENUS:
-            records = [record for record in self.commands if record.menu.partition("/")[0] == name]
+        for name, menu in self.menus.items():
+            records = [record for record in self.commands if record.menu_name == name]
             groups = list(dict.fromkeys(record.menu for record in records))
-            menu = self.menuBar().addMenu(name)
             menu.setToolTipsVisible(True)
             records.sort(key=lambda record: groups.index(record.menu))
             for _, group in groupby(records, key=lambda record: record.menu):
@@ -143,8 +156,14 @@ class Shell(QMainWindow):
                 menu.addActions([self.commands[record.id] for record in group])
         self.commands.refresh()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self.commands.refresh()
+
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._closed:
+        if event.spontaneous() and self.jobs.busy_with(*_LONG_JOBS):
+            event.ignore()
+            self.leave(self.close)
+        elif not self._closed:
             self._closed = True
             self.closing.emit()
             self.home.settings.setValue("geometry", self.saveGeometry())

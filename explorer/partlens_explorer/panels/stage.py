@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QLabel, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget
 from superqt import QFlowLayout
 
 from partlens_explorer.actions import Action
@@ -14,15 +14,15 @@ from partlens_explorer.panels.widgets import (
     STRETCH,
     EmptyState,
     action_button,
+    chip,
     clear,
     column,
-    dot,
     frame,
     label,
     row,
     tool_button,
 )
-from partlens_explorer.state.colouring import ColourMode, Swatch
+from partlens_explorer.state.colouring import ColourMode
 
 _TIPS = {
     ColourMode.REAL: "Show the object's own colours",
@@ -33,13 +33,6 @@ _TIPS = {
 }
 
 
-def chip(swatch: Swatch) -> QWidget:
-    mark = QLabel()
-    if swatch.colour:
-        mark.setPixmap(dot(swatch.colour).pixmap(14))
-    return frame(row(mark, label(swatch.text), spacing=4))
-
-
 class Stage(QStackedWidget):
     def __init__(self, shell: Shell) -> None:
         super().__init__()
@@ -48,7 +41,12 @@ class Stage(QStackedWidget):
         self._add_actions()
         commands = shell.commands
         shell.tool_bar.setIconSize(QSize(18, 18))
-        top = row(shell.tool_bar, *(tool_button(commands[name]) for name in ("mesh", "frame")), spacing=1, margin=6)
+        top = row(
+            frame(row(shell.tool_bar)),
+            *(tool_button(commands[name]) for name in ("mesh", "frame")),
+            spacing=1,
+            margin=6,
+        )
         top.setStretch(0, 1)
         modes = [tool_button(commands[f"colour-{mode.name.lower()}"]) for mode in ColourMode]
         self.legend = QFlowLayout()
@@ -64,7 +62,12 @@ class Stage(QStackedWidget):
 
         self._job_bar = JobBar()
         self._start = frame(
-            row(STRETCH, action_button(commands["import"], "primary"), action_button(commands["demo"]), STRETCH)
+            row(
+                STRETCH,
+                action_button(commands["import"], "primary"),
+                *(action_button(commands[name]) for name in ("import-folder", "demo")),
+                STRETCH,
+            )
         )
         self._empty = EmptyState("cube-scan", "", "", self._start, row(STRETCH, self._job_bar, STRETCH))
         self.addWidget(self._viewer)
@@ -151,7 +154,7 @@ class Stage(QStackedWidget):
         self._shell.view.set_colours(colouring.colours())
         clear(self.legend)
         for swatch in colouring.legend():
-            self.legend.addWidget(chip(swatch))
+            self.legend.addWidget(chip(*swatch))
         if colouring.remark:
             self.legend.addWidget(label(colouring.remark, "muted"))
 

@@ -8,6 +8,7 @@ from partlens_explorer.panels.widgets import eliding, label, row, styled
 from partlens_explorer.state.jobs import Job, Jobs
 from partlens_explorer.state.notices import Notices
 
+_AMBER = "#c9821a"  # stands out in both themes
 _NEWS_MS = 8000
 _STEPS = 1000  # a bar counts in 32 bits, and a download in bytes may not fit
 
@@ -89,7 +90,7 @@ class Banner(QFrame):
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         dismiss = QToolButton(icon=qtawesome.icon("mdi6.close"), toolTip="Dismiss (Esc)")
         dismiss.clicked.connect(self.hide)
-        layout = row(qtawesome.IconWidget("mdi6.alert-outline"), self.text, dismiss, spacing=10)
+        layout = row(qtawesome.IconWidget("mdi6.alert-outline", color=_AMBER), self.text, dismiss, spacing=10)
         layout.setStretch(1, 1)
         layout.setContentsMargins(14, 6, 10, 6)
         self.setLayout(layout)

@@ -10,11 +10,13 @@ from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
+    QFormLayout,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QToolButton,
     QVBoxLayout,
@@ -105,10 +107,31 @@ def column(*children: Child, spacing: int = 8, margin: int = 0) -> QVBoxLayout:
     return _filled(QVBoxLayout(), children, spacing, margin)
 
 
+def form(fields: Mapping[str, QWidget | QLayout]) -> QFormLayout:
+    layout = QFormLayout(horizontalSpacing=10, verticalSpacing=6)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for name, field in fields.items():
+        title = label(name, "muted")
+        title.setMinimumHeight(title.fontMetrics().height() + 14)  # level with the text in a field
+        layout.addRow(title, field)
+    return layout
+
+
 def frame(layout: QLayout, role: str = "") -> QFrame:
     made = styled(QFrame(), role)
     made.setLayout(layout)
     return made
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    """A panel that scrolls up and down when its contents do not fit."""
+    area = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    contents = frame(layout)
+    contents.setMinimumWidth(1)  # or one long word would push the rest out of sight
+    area.setWidget(contents)
+    contents.setAutoFillBackground(False)
+    return area
 
 
 def clear(layout: QLayout) -> None:
@@ -131,6 +154,14 @@ def dot(colour: str) -> QIcon:
     icon = QIcon(pixmap)
     icon.addPixmap(pixmap, QIcon.Mode.Selected)
     return icon
+
+
+def chip(text: str, colour: str) -> QWidget:
+    """An entry of a legend."""
+    mark = QLabel()
+    if colour:
+        mark.setPixmap(dot(colour).pixmap(14))
+    return frame(row(mark, label(text), STRETCH, spacing=4))
 
 
 def count(number: int, noun: str) -> str:

@@ -10,9 +10,10 @@ from partlens_explorer.state.document import Document
 from partlens_explorer.state.scene import Scene
 
 _OWN = "FROM segments WHERE segments.item = items.id"
+_LABELLED = f"{_OWN} AND status IS NOT NULL"
 _SUGGESTED = """FROM segments JOIN suggestions ON suggestions.item = segments.item AND segment = segments.id
                 JOIN parts ON parts.id = suggestions.part AND NOT retired
-                WHERE segments.item = items.id AND status IS NULL"""
+                WHERE segments.item = items.id AND status IS NULL AND parts.category = items.category"""
 _CONFIDENCE = f"(SELECT min(confidence) {_SUGGESTED})"
 _UNLABELLED = f"(SELECT count(*) {_OWN} AND status IS NULL)"
 _CAPTIONS = "FROM captions WHERE captions.item = items.id"
@@ -32,7 +33,7 @@ ORDERS = {
     "Name": "name COLLATE NOCASE",
     "Status": f"{_UNLABELLED} = 0, EXISTS (SELECT 1 {_OWN} AND status = 'confirmed')",
     "Least confident": f"{_CONFIDENCE} NULLS LAST",
-    "Most parts": f"(SELECT count(DISTINCT part) {_OWN}) DESC",
+    "Most parts": f"(SELECT count(DISTINCT part) {_LABELLED}) DESC",
     "Split": "CASE split WHEN 'train' THEN 0 WHEN 'val' THEN 1 WHEN 'test' THEN 2 ELSE 3 END",
     "Caption": f"(SELECT text {_CAPTIONS} ORDER BY position LIMIT 1) COLLATE NOCASE NULLS LAST",
     "Last changed": "revision DESC",
@@ -72,7 +73,7 @@ def find_names(project: Project, query: Query) -> list[str]:
         conditions.append(STATUSES[query.status])
     if query.part:
         conditions.append(
-            f"(EXISTS (SELECT 1 {_OWN} AND part = ?) OR EXISTS (SELECT 1 {_SUGGESTED} AND suggestions.part = ?))"
+            f"(EXISTS (SELECT 1 {_LABELLED} AND part = ?) OR EXISTS (SELECT 1 {_SUGGESTED} AND suggestions.part = ?))"
         )
         values += [query.part] * 2
     if query.split:
@@ -112,9 +113,18 @@ class Catalogue(QObject):
         document.parts_changed.connect(self._read.clear)
         self._list()
 
+    @property
+    def any_items(self) -> bool:
+        """Whether the project has items, whatever the filters let through."""
+        return bool(self._project.database.execute("SELECT 1 FROM items WHERE NOT removed LIMIT 1").fetchone())
+
     def set_query(self, query: Query) -> None:
         self.query = query
         self._list()
+
+    def items(self) -> list[Item]:
+        """All that are listed."""
+        return [item for item in self._project.items_changed_since(0) if item.name in self._rows]
 
     def row_of(self, item: Item | None) -> int | None:
         return self._rows.get(item.name) if item else None

@@ -20,6 +20,7 @@ from partlens_explorer.state.scene import Scene, Shape
 UNNAMED = "#9aa1ab"
 DUSTBIN = "#5c636e"
 _LEGEND_SEGMENTS = 12
+_NO_MODEL = "No model has been trained yet. Train one to see its slots and prototypes."
 
 
 class ColourMode(Enum):
@@ -48,9 +49,12 @@ def rgb(colour: str) -> tuple[int, ...]:
     return tuple(bytes.fromhex(colour[1:]))
 
 
-def part_swatch(part_id: str | None, parts: Mapping[str, Part]) -> Swatch:
+def part_swatch(part_id: str | None, parts: Mapping[str, Part], category: str | None = None) -> Swatch:
+    """A part of another category than the given one says which."""
     part = parts.get(part_id or "")
-    return Swatch(part.name, part.colour) if part else Swatch(part_id or "no part", UNNAMED)
+    if part is None:
+        return Swatch(part_id or "no part", UNNAMED)
+    return Swatch(part.name if category in (None, part.category) else f"{part.category} {part.name}", part.colour)
 
 
 def segment_swatch(segment: Segment, parts: Mapping[str, Part]) -> Swatch:
@@ -71,8 +75,8 @@ class Colouring(QObject):
         self._document, self._scene, self._jobs = document, scene, jobs
         self.mode = ColourMode.PART
         self.overlay: SlotOverlay | None = None
-        self.overlay_problem = ""
         self._run = self._active_run()
+        self._forget_overlay()
         scene.opened.connect(self._forget_overlay)
         scene.labels_changed.connect(self._relabel)
         document.parts_changed.connect(self.changed)
@@ -81,9 +85,17 @@ class Colouring(QObject):
     def set_mode(self, mode: ColourMode) -> None:
         if mode is not self.mode:
             self.mode = mode
-            if self.overlay is None:
-                self._ask_for_overlay()
+            if mode.needs_model:
+                self._asked &= not self.overlay_problem  # choosing the mode again tries again
+                self.want_overlay()
             self.changed.emit()
+
+    def want_overlay(self) -> None:
+        """Have the model read the open item, unless it has been asked already."""
+        if self._run and self._scene.item and not self._asked:
+            self._asked, self.overlay_problem = True, ""
+            request = Slots(self._document.project.root, self._scene.item.id)
+            self._jobs.ask(request, "Reading slots", self._take_overlay, self._take_problem)
 
     @property
     def remark(self) -> str:
@@ -118,13 +130,9 @@ class Colouring(QObject):
         return swatches
 
     def prototype_swatches(self, overlay: SlotOverlay) -> list[Swatch]:
-        """In the order of the overlay's prototypes. Parts of other categories than the item's say which."""
+        """In the order of the overlay's prototypes."""
         category = self._scene.item.category if self._scene.item else None
-        swatches = []
-        for part_id in overlay.parts:
-            part, swatch = self._document.parts.get(part_id), part_swatch(part_id, self._document.parts)
-            foreign = part is not None and part.category != category
-            swatches.append(swatch._replace(text=f"{part.category} {part.name}") if part and foreign else swatch)
+        swatches = [part_swatch(part_id, self._document.parts, category) for part_id in overlay.parts]
         return [*swatches, Swatch("dustbin", DUSTBIN)]
 
     def _swatches(self, shape: Shape) -> tuple[np.ndarray, dict[int, Swatch]]:
@@ -166,15 +174,11 @@ class Colouring(QObject):
             self.changed.emit()
 
     def _forget_overlay(self) -> None:
-        self.overlay = None
+        self.overlay, self._asked = None, False
+        self.overlay_problem = "" if self._run else _NO_MODEL
         self._jobs.withdraw(Slots)
-        self._ask_for_overlay()
-
-    def _ask_for_overlay(self) -> None:
-        self.overlay_problem = "" if self._run else "No model has been trained yet. Train one to see its slots."
-        if self._run and self.mode.needs_model and self._scene.item:
-            request = Slots(self._document.project.root, self._scene.item.id)
-            self._jobs.ask(request, "Reading slots", self._take_overlay, self._take_problem)
+        if self.mode.needs_model:
+            self.want_overlay()
 
     def _take_overlay(self, overlay: SlotOverlay) -> None:
         self.overlay = overlay

@@ -24,6 +24,7 @@ class Document(QObject):
         self.notices = notices
         self.seen = project.revision
         self.parts = self._read_parts()
+        self.guards: list[Callable[[Edit], None]] = []  # each sees a finished edit, and raises to refuse it
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self.refresh)
         self._timer.start()
@@ -38,6 +39,8 @@ class Document(QObject):
         with self.notices.reporting():
             with self.project.edit(summary, seen=self.seen) as edit:
                 change(edit)
+                for guard in self.guards:
+                    guard(edit)
             saved = True
             self.notices.tell(summary)
         self.refresh()
@@ -77,5 +80,4 @@ class Document(QObject):
         self.refresh()
         if entry:
             self.notices.tell(f"{verb}: {entry.summary}")
-            touched = {change.item for change in self.project.history.changes(entry.revision)}
-            self.reverted.emit(sorted(item for item in touched if item is not None))
+            self.reverted.emit(self.project.history.items_of(entry.revision))

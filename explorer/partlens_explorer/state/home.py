@@ -1,9 +1,12 @@
 """The person's data folder: their settings, the demo, and the projects made for shapes opened without one."""
 
-from itertools import count
+import hashlib
+import json
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
+
+_REMEMBERED = 8
 
 
 class Home:
@@ -13,17 +16,16 @@ class Home:
         self.settings = QSettings(str(self._folder / "settings.ini"), QSettings.Format.IniFormat)
 
     @property
-    def last_project(self) -> Path | None:
-        stored = self.settings.value("last_project")
-        return Path(str(stored)) if stored else None
+    def recent(self) -> list[Path]:
+        """The projects that have been opened, newest first."""
+        return [Path(root) for root in json.loads(str(self.settings.value("recent", "[]")))]
 
-    @last_project.setter
-    def last_project(self, root: Path) -> None:
-        self.settings.setValue("last_project", str(root))
+    def remember(self, root: Path) -> None:
+        roots = [root, *(each for each in self.recent if each != root)]
+        self.settings.setValue("recent", json.dumps(list(map(str, roots[:_REMEMBERED]))))
         self.settings.sync()
 
-    def new_project_folder(self, source: Path) -> Path:
-        """A free place for a project, named after what goes into it."""
-        name = source.stem or "Shapes"
-        folders = (self._folder / "Projects" / (f"{name} {number}" if number > 1 else name) for number in count(1))
-        return next(folder for folder in folders if not folder.exists())
+    def project_for(self, source: Path) -> Path:
+        """Where shapes go that were opened without a project. The same source finds its edits there again."""
+        digest = hashlib.sha256(bytes(source.resolve())).hexdigest()[:6]
+        return self._folder / "Projects" / f"{source.resolve().stem}-{digest}"

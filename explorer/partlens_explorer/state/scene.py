@@ -1,14 +1,18 @@
 """The item in the 3D view, and the points that are selected in it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from partlens.cloud import per_point
+from partlens.errors import PartlensError
 from partlens.project import Item, Part, Project, Segment
 from partlens_explorer.state.document import Document
+
+_MOST_PRELOADED_POINTS = 2_000_000
 
 
 @dataclass(eq=False)
@@ -40,6 +44,7 @@ class Scene(QObject):
         self.selection: np.ndarray | None = None  # (N,) bool with at least one True, or None
         self._whole: list[int] | None = []  # the selected segments, if the selection was made of whole ones
         self._touched: list[int] | None = None
+        self._preloaded: Shape | None = None
         document.items_changed.connect(self._notice)
         document.parts_changed.connect(self._notice_parts)
 
@@ -69,6 +74,13 @@ class Scene(QObject):
         """Show the item with this id or name. Asking for the one that is shown does nothing."""
         if self.shape is None or item not in (self.shape.item.id, self.shape.item.name):
             self._load(item)
+
+    def preload(self, item_id: int) -> None:
+        """Read an item that is likely to be opened next, unless it is large."""
+        with suppress(PartlensError):  # opening it will say what is wrong
+            item = self._document.project.item(item_id)
+            if item != self.item and item.points <= _MOST_PRELOADED_POINTS:
+                self._preloaded = self._read(item)
 
     def select(self, mask: np.ndarray | None) -> None:
         """Replace the selection. The scene keeps `mask`, so pass a new array each time."""
@@ -111,19 +123,22 @@ class Scene(QObject):
         self.selection_changed.emit()
 
     def _load(self, name_or_id: int | str | None) -> None:
-        project = self._document.project
         self.shape, self.selection, self._whole = None, None, []  # free a large cloud before reading the next
         if name_or_id is not None:
             with self._document.notices.reporting():
-                item = project.item(name_or_id)
-                moves, cloud = _moves(project, item), project.cloud(item)
-                points = cloud.upright(item.orientation)
-                self.shape = Shape(
-                    item, points, cloud.colours, project.point_segments(item), _segments(project, item), moves
-                )
+                self.shape = self._read(self._document.project.item(name_or_id))
+        self._preloaded = None
         self.opened.emit()
         self.item_changed.emit()
         self.selection_changed.emit()
+
+    def _read(self, item: Item) -> Shape:
+        project = self._document.project
+        if self._preloaded and self._preloaded.item == item:
+            return replace(self._preloaded, segments=_segments(project, item))  # the taxonomy may have changed
+        moves, cloud = _moves(project, item), project.cloud(item)
+        points = cloud.upright(item.orientation)
+        return Shape(item, points, cloud.colours, project.point_segments(item), _segments(project, item), moves)
 
     def _notice_parts(self) -> None:
         if self.shape:  # a retired part takes its suggestions with it

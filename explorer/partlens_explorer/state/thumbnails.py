@@ -19,8 +19,15 @@ from partlens_explorer.state.colouring import UNNAMED, rgb, segment_swatch
 from partlens_explorer.state.document import Document
 
 SIZE = 192
+_HIGHLIGHT, _PALE = (225, 60, 70), (205, 208, 214)
 _KEPT = 600
 _MOST_POINTS = 150_000
+
+
+class _Key(NamedTuple):
+    item: int
+    real: bool
+    highlight: frozenset[int] | None
 
 
 class _Sample(NamedTuple):
@@ -36,9 +43,9 @@ class Thumbnails(QObject):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._parts_version = 0
-        self._images: OrderedDict[tuple[int, bool], tuple[object, QImage]] = OrderedDict()
-        self._wanted: dict[tuple[int, bool], tuple[Item, object]] = {}
-        self._drawing: tuple[int, bool] | None = None
+        self._images: OrderedDict[_Key, tuple[object, QImage]] = OrderedDict()
+        self._wanted: dict[_Key, tuple[Item, object]] = {}
+        self._drawing: _Key | None = None
         self._closing = False
         self._wake = threading.Condition()
         self._drawn.connect(self._keep)
@@ -46,12 +53,13 @@ class Thumbnails(QObject):
         self._thread = threading.Thread(target=self._work, args=(document.project.root,), daemon=True)
         self._thread.start()
 
-    def get(self, item: Item, real: bool = False) -> QImage | None:
+    def get(self, item: Item, real: bool = False, highlight: frozenset[int] | None = None) -> QImage | None:
         """The item in its parts' colours or, if asked and it has any, its real ones. Call this while painting.
 
-        Until the picture is drawn, the answer is the item's previous one, or None.
+        With `highlight`, only those segments have their colour. Until the picture is drawn,
+        the answer is the item's previous one, or None.
         """
-        key, version = (item.id, real), (item.revision, self._parts_version)
+        key, version = _Key(item.id, real, highlight), (item.revision, self._parts_version)
         drawn_version, image = self._images.get(key, (None, None))
         if image is not None:
             self._images.move_to_end(key)
@@ -78,7 +86,7 @@ class Thumbnails(QObject):
         self._parts_version += 1
         self.ready.emit()
 
-    def _keep(self, key: tuple[int, bool], version: object, image: QImage) -> None:
+    def _keep(self, key: _Key, version: object, image: QImage) -> None:
         self._images[key] = version, image
         if len(self._images) > _KEPT:
             self._images.popitem(last=False)
@@ -99,7 +107,7 @@ class Thumbnails(QObject):
                         return
                     key = self._drawing = next(iter(self._wanted))
                     item, version = self._wanted.pop(key)
-                self._drawn.emit(key, version, _draw(project, item, key[1], sample))
+                self._drawn.emit(key, version, _draw(project, item, key, sample))
 
 
 def _sample(project: Project, item: Item) -> _Sample:
@@ -112,15 +120,22 @@ def _sample(project: Project, item: Item) -> _Sample:
     return _Sample(rows, Cloud(cloud.points[rows]).upright(item.orientation), colours)
 
 
-def _draw(project: Project, item: Item, real: bool, sample: Callable[[Item], _Sample]) -> QImage:
+def _draw(project: Project, item: Item, key: _Key, sample: Callable[[Item], _Sample]) -> QImage:
     try:
         rows, points, colours = sample(item._replace(revision=0))
-        if not real or colours is None:
+        if not key.real or colours is None:
             parts = {part.id: part for part in project.parts(retired=True)}
             table = {each.id: rgb(segment_swatch(each, parts).colour) for each in project.segments(item)}
-            colours = per_point(project.point_segments(item)[rows], table, rgb(UNNAMED), np.uint8)
+            if key.highlight is not None:
+                strong = {rgb(UNNAMED): _HIGHLIGHT}
+                table = {each: strong.get(colour, colour) for each, colour in table.items() if each in key.highlight}
+            colours = per_point(project.point_segments(item)[rows], table, _PALE, np.uint8)
     except PartlensError:
         return QImage()  # opening the item says what is wrong
+    return picture(points, colours)
+
+
+def picture(points: np.ndarray, colours: np.ndarray | None) -> QImage:
     pixels = np.ascontiguousarray(thumbnail(points, colours, SIZE))
     image = QImage(pixels.data, SIZE, SIZE, QImage.Format.Format_RGBA8888)
     return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)

@@ -1,0 +1,59 @@
+"""Charts of a run's metrics against its steps."""
+
+from collections.abc import Mapping, Sequence
+
+import pyqtgraph
+from PySide6.QtWidgets import QFrame
+from superqt import QFlowLayout
+
+from partlens.project.taxonomy import PALETTE
+from partlens_explorer.panels.widgets import chip, clear, column, frame, label, styled
+from partlens_explorer.theme import Theme
+
+
+class Curves(QFrame):
+    def __init__(self, theme: Theme, title: str, marked: bool = False) -> None:
+        super().__init__()
+        styled(self, "card")
+        self._theme, self._marked = theme, marked
+        self.series: dict[str, list[tuple[float, float]]] = {}
+        self._plot = pyqtgraph.PlotWidget(background=None, enableMenu=False)
+        self._plot.setMouseEnabled(x=False, y=False)
+        self._plot.hideButtons()
+        self._plot.showGrid(y=True, alpha=0.12)
+        self._plot.setMinimumHeight(110)
+        self._plot.getAxis("left").setWidth(36)
+        self._legend = QFlowLayout()
+        self._legend.setHorizontalSpacing(12)
+        self._legend.setContentsMargins(0, 0, 0, 0)
+        layout = column(label(title, "title"), frame(self._legend), self._plot, margin=14, spacing=6)
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
+        self._steps = 1
+        theme.changed.connect(self._draw)
+
+    def show_points(self, points: Sequence[Mapping[str, float]], names: Mapping[str, str], steps: int) -> None:
+        """`names` says which metrics to draw, and what to call them."""
+        every = {name: [(point["step"], point[key]) for point in points if key in point] for key, name in names.items()}
+        self.series, self._steps = {name: pairs for name, pairs in every.items() if pairs}, steps
+        self._draw()
+
+    def _draw(self) -> None:
+        colours = self._theme.colours
+        for side in ("left", "bottom"):
+            axis = self._plot.getAxis(side)
+            axis.setPen(colours.faint)
+            axis.setTextPen(colours.muted)
+            axis.setStyle(maxTickLevel=0)
+        self._plot.clear()
+        clear(self._legend)
+        for number, (name, pairs) in enumerate(self.series.items()):
+            colour = PALETTE[number % len(PALETTE)]
+            marks = {"symbol": "o", "symbolSize": 6, "symbolBrush": colour, "symbolPen": None} if self._marked else {}
+            steps, values = zip(*pairs, strict=True)
+            self._plot.plot(steps, values, pen=pyqtgraph.mkPen(colour, width=2), antialias=True, **marks)
+            self._legend.addWidget(chip(f"{name}  {values[-1]:.{1 if self._marked else 2}f}", colour))
+        if not self.series:
+            self._legend.addWidget(label("Drawn while a model trains.", "muted"))
+        highest = max((value for pairs in self.series.values() for _, value in pairs), default=1)
+        self._plot.setRange(xRange=(0, 1.01 * self._steps), yRange=(0, 1.08 * highest or 1), padding=0)

@@ -1,0 +1,91 @@
+"""Why the open hit ranks where it does: its score, split by part."""
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
+
+from partlens.project import Item
+from partlens_explorer.panels.shell import Shell
+from partlens_explorer.panels.widgets import (
+    STRETCH,
+    EmptyState,
+    chip,
+    clear,
+    column,
+    eliding,
+    heading,
+    label,
+    scrolling,
+)
+from partlens_explorer.state.colouring import UNNAMED, Swatch, part_swatch
+from partlens_explorer.state.searching import Searching
+
+_WHOLE_SHAPE = "shape"
+
+
+def contribution_swatch(shell: Shell, block: str, item: Item) -> Swatch:
+    if block == _WHOLE_SHAPE:
+        return Swatch("whole shape", UNNAMED)
+    return part_swatch(block, shell.document.parts, item.category)
+
+
+class _Bar(QWidget):
+    """A bar from zero to `value`, on a scale from `low` to `high`."""
+
+    def __init__(self, value: float, low: float, high: float, colour: str) -> None:
+        super().__init__()
+        self._ends = sorted((end - low) / (high - low or 1) for end in (0, value))
+        self._colour = QColor(colour)
+
+    def sizeHint(self) -> QSize:
+        return QSize(60, 20)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        left, right = (end * (self.width() - 1) for end in self._ends)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(self._colour)
+            painter.drawRoundedRect(QRectF(left, self.height() / 2 - 5, max(right - left, 1), 10), 3, 3)
+
+
+class Explanation(QStackedWidget):
+    def __init__(self, shell: Shell, searching: Searching) -> None:
+        super().__init__()
+        self._shell, self._searching = shell, searching
+        self._title, self.rank, self._about = eliding("title"), label(role="muted"), label(role="muted", wrap=True)
+        self.bars = QGridLayout(verticalSpacing=4, horizontalSpacing=8)
+        self.bars.setColumnStretch(1, 1)
+        self._captions = column()
+        self.addWidget(EmptyState("chart-bar", "No hit is open", "Open one to see which parts earned its score."))
+        details = (heading("Score by part"), self.bars, self._about, self._captions)
+        self.addWidget(scrolling(column(self._title, self.rank, *details, STRETCH, margin=12)))
+        searching.changed.connect(self._show)
+        shell.scene.item_changed.connect(self._show)
+        shell.document.parts_changed.connect(self._show)
+
+    def _show(self) -> None:
+        item, results = self._shell.scene.item, self._searching.results
+        hit = self._searching.hit(item.name) if item else None
+        self.setCurrentIndex(hit is not None)
+        if item is None or results is None or hit is None:
+            return
+        self._title.setText(item.name)
+        self.rank.setText(f"Rank {results.hits.index(hit) + 1}, with a score of {hit.score:.3f}")
+        clear(self.bars)
+        shares = [0, *(share for each in results.hits for share in each.contributions.values())]
+        for place, (block, share) in enumerate(sorted(hit.contributions.items(), key=lambda pair: -pair[1])):
+            swatch = contribution_swatch(self._shell, block, item)
+            self.bars.addWidget(chip(*swatch), place, 0)
+            self.bars.addWidget(_Bar(share, min(shares), max(shares), swatch.colour), place, 1)
+            self.bars.addWidget(label(f"{share:+.3f}", "muted"), place, 2, Qt.AlignmentFlag.AlignRight)
+        self._about.setText(
+            "The bars add up to the score. A part that the shape lacks scores when the query asks for none."
+            if results.run
+            else "Zero-shot CLIP sees only whole views. A trained model scores each part."
+        )
+        clear(self._captions)
+        if captions := self._shell.project.captions(item):
+            self._captions.addWidget(heading("Its captions"))
+        for caption in captions:
+            self._captions.addWidget(label(caption.text, wrap=True))

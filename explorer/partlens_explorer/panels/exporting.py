@@ -1,0 +1,76 @@
+"""Exporting, which asks before it replaces anything."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox
+
+from partlens.exchange.exporting import FILE_SUFFIXES, FORMATS, ExportReport
+from partlens.worker.requests import Export
+from partlens_explorer.actions import Action
+from partlens_explorer.panels.dialogs import Dialog, Mode, PathField, ask, show_report
+from partlens_explorer.panels.shell import Shell
+from partlens_explorer.panels.widgets import choices, form
+
+
+class ExportDialog(Dialog):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell, "Export", "Export")
+        self._shell = shell
+        self.format = choices("Format", {text: name for name, text in FORMATS.items()})
+        self.out = PathField("Export to", Mode.Directory)
+        self.suggestions = QCheckBox("Include suggested parts that nobody has confirmed", checked=True)
+        self.fill(form({"Format": self.format, "To": self.out.with_button(), "": self.suggestions}), width=600)
+        self._proposed = ""
+        self.format.currentIndexChanged.connect(self._propose_place)
+        self.out.textChanged.connect(lambda: self.go.setEnabled(self.out.path is not None))
+        self.accepted.connect(self._export)
+        self._propose_place()
+
+    def _propose_place(self) -> None:
+        name = self.format.currentData()
+        self.out.mode = Mode.AnyFile if name in FILE_SUFFIXES else Mode.Directory
+        if self.out.text() == self._proposed:
+            self._proposed = str(Path.home() / f"{self._shell.project.root.name}-{name}{FILE_SUFFIXES.get(name, '')}")
+            self.out.setText(self._proposed)
+
+    def _export(self) -> None:
+        assert self.out.path is not None
+        root = self._shell.project.root
+        _start(self._shell, Export(root, self.out.path, self.format.currentData(), self.suggestions.isChecked()))
+
+
+def _start(shell: Shell, request: Export) -> None:
+    def finish(report: ExportReport | None) -> None:
+        if report is None:
+            what = "already exists" if request.format in FILE_SUFFIXES else "holds files of the same names"
+            text = f"{request.out} {what}. Nothing has been written yet."
+            ask(
+                shell,
+                "Replace what is there?",
+                text,
+                "Replace",
+                lambda: _start(shell, replace(request, overwrite=True)),
+            )
+            return
+        headline, *notes = report.summary().splitlines()
+        shell.notices.tell(headline)
+        if notes:
+            show_report(shell, "Export finished", headline, {"Notes": [(note, "") for note in notes]})
+
+    shell.jobs.start(request, "Exporting", finish)
+
+
+def install(shell: Shell) -> None:
+    shell.commands.add(
+        Action(
+            "export",
+            "Export…",
+            "File/exchange",
+            "Ctrl+E",
+            "Write the shapes and labels for other programs",
+            lambda: ExportDialog(shell).open(),
+            "export",
+            lambda: shell.catalogue.any_items,
+        )
+    )

@@ -1,0 +1,78 @@
+"""The query, and the newest answer to it."""
+
+from PySide6.QtCore import QObject, Signal
+
+from partlens.search.results import Hit, Results
+from partlens.worker.requests import PrepareSearch, Search
+from partlens_explorer.state.document import Document
+from partlens_explorer.state.jobs import Job, Jobs, Lane
+
+
+class Searching(QObject):
+    changed = Signal()
+    answered = Signal()  # a query other than the last one has its results
+
+    def __init__(self, document: Document, jobs: Jobs) -> None:
+        super().__init__()
+        self._document, self._jobs = document, jobs
+        self.text = ""
+        self.results: Results | None = None
+        self.problem = ""
+        self.preparing: Job | None = None
+        self._prepared = False
+        self._answered_text = ""
+        self._asked_at = 0
+        jobs.engine_died.connect(self._notice_death)
+
+    def hit(self, name: str) -> Hit | None:
+        return next((hit for hit in self.results.hits if hit.item == name), None) if self.results else None
+
+    def prepare(self) -> None:
+        """Fetch CLIP and index the project, as one job that the next keystroke does not interrupt."""
+        if not self._prepared and self.preparing is None:
+            request = PrepareSearch(self._document.project.root)
+            self.problem = ""
+            self.preparing = self._jobs.start(request, "Preparing search", self._ready, self._fail, Lane.SEARCH)
+            self.preparing.ended.connect(self._stop_preparing)
+            self.changed.emit()
+
+    def search(self, text: str) -> None:
+        self.text = text.strip()
+        self._jobs.withdraw(Search)
+        if not self.text:
+            self.results, self._answered_text = None, ""
+        elif self._prepared:
+            self.problem, self._asked_at = "", self._document.seen
+            self._jobs.ask(Search(self._document.project.root, self.text), "Searching", self._take, self._fail)
+        else:
+            self.prepare()
+        self.changed.emit()
+
+    def freshen(self) -> None:
+        """Ask again if the project has changed since the results were ranked."""
+        if self.results and self._asked_at != self._document.seen and not self._jobs.busy_with(Search):
+            self.search(self.text)
+
+    def _ready(self, _: None) -> None:
+        self._prepared = True
+        self.search(self.text)
+
+    def _stop_preparing(self) -> None:
+        self.preparing = None
+        if not self._prepared and not self.problem:
+            self.problem = "Preparing was cancelled. What it finished is kept."
+        self.changed.emit()
+
+    def _take(self, results: Results) -> None:
+        is_new, self._answered_text = self.text != self._answered_text, self.text
+        self.results = results
+        self.changed.emit()
+        if is_new:
+            self.answered.emit()
+
+    def _fail(self, reason: str) -> None:
+        self.results, self.problem, self._answered_text = None, reason, ""
+        self.changed.emit()
+
+    def _notice_death(self, lane: Lane) -> None:
+        self._prepared &= lane is not Lane.SEARCH

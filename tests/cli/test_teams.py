@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 from partlens.cli.main import app
 from partlens.errors import InputError
 from partlens.project import Project
-from support.store import ARM, BACK, LEG, SEAT, fill, label, labels, picture
+from support.store import ARM, BACK, LEG, SEAT, fill, label, labels, new_item, picture
 
 
 @pytest.fixture
@@ -66,3 +66,12 @@ def test_the_taxonomy_is_edited_from_the_shell(run, project, tmp_path):
     assert shown == {"back": 4, "seat": 4, "leg": 0, "wing": 0, "base": 4}
     assert run("taxonomy", "import", root, file) == {"kept": []}
     assert [part.name for part in project.parts("chair")] == ["back", "seat", "leg", "arm", "base"]
+
+
+def test_a_source_label_is_given_a_part_but_a_confirmed_label_stays(run, project):
+    project.add_items([new_item(name, ord(name), segment_names={3: "Wing"}) for name in "efg"])
+    label(project, "e", 3, LEG)
+    rows = run("sources", project.root, "--label", "wing", "arm")
+    assert [(row["source"], row["part"], row["items"]) for row in rows[:2]] == [("Wing", "arm", 2), ("Wing", "leg", 1)]
+    with pytest.raises(InputError, match="'tail'"):
+        run("sources", project.root, "--label", "tail", "arm")

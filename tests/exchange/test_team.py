@@ -344,7 +344,7 @@ def test_whatever_both_did_a_merge_keeps_our_labels_and_can_be_settled(shared, o
         before = point_labels(project, "a")
         report = merge(project, alice)
         for old, own, merged in zip(base, before, point_labels(project, "a"), strict=True):
-            assert merged == own or own == old or own[1] != "confirmed"
+            assert merged == own or own[1] != "confirmed" or own in (old, (SEAT, old[1]))  # "combine" makes seats
         assert bool(report.conflicts) == bool(disputes(project))
         settle(project, theirs=True)
         assert {part for part, _ in point_labels(project, "a")} <= {None, *(part.id for part in project.parts())}

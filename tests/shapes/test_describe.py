@@ -105,6 +105,7 @@ def test_colours_get_their_everyday_names():
         ("It has 4 brown legs and a red seat.", None, True),
         ("It has 4 red legs and a brown seat.", None, False),
         ("A blue chair.", None, False),
+        ("An oval chair.", None, False),
         ("It stands on a swivel base.", None, False),
         ("It is round and padded.", "seat", False),
         ("The seat is square, not round.", "seat", True),

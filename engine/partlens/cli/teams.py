@@ -131,7 +131,8 @@ def history(
     with Project(project) as opened:
         entries = opened.history.entries(limit or -1, item=None if item is None else opened.item(item).id)
     lines = [
-        f"{datetime.fromisoformat(entry.time).astimezone():%Y-%m-%d %H:%M}  {entry.author:<12}  {entry.in_words()}"
+        f"{datetime.fromisoformat(entry.time).astimezone():%Y-%m-%d %H:%M}  {entry.author:<12}  {entry.summary}"
+        + "".join(f" ({remark})" for remark in entry.remarks)
         for entry in entries
     ]
     report(as_json, [entry._asdict() for entry in entries], "\n".join(lines) or "No edits yet.")
@@ -163,6 +164,37 @@ def category(
         set_aside = sum(edit.set_category(opened.item(item), name) for item in items)
     text = f"Changed {len(items):,} items. {set_aside:,} labels were set aside; they return with the old category."
     report(as_json, {"items": len(items), "set_aside": set_aside}, text)
+
+
+@app.command()
+def sources(
+    project: ProjectArgument,
+    label: Annotated[
+        tuple[str, str] | None,
+        typer.Option(metavar="SOURCE PART", help="Give a part to that source label's unconfirmed segments."),
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the source files' own labels and group names, and the parts that they have become."""
+    from partlens.project import Project
+    from partlens.project.sources import label_source, source_groups
+
+    with Project(project) as opened:
+        if label:
+            with opened.edit(f"Label '{label[0]}' as {label[1]}") as edit:
+                label_source(opened, edit, *label)
+        names: dict[str | None, str] = {part.id: part.name for part in opened.parts()}
+        rows = [
+            {field: value for field, value in vars(group).items() if field != "members"}
+            | {"part": names.get(group.part), "items": len(group.members)}
+            for group in source_groups(opened)
+        ]
+    lines = [
+        f"{row['category']:<10}{row['source'] or '(none)':<28}{row['part'] or '-':<14}{row['status'] or 'unnamed':<10}"
+        f"{row['segments']:>9,} segments in {row['items']:,} items"
+        for row in rows
+    ]
+    report(as_json, rows, "\n".join(lines) or "The project has no items.")
 
 
 def _reverse(project: Path, verb: str, as_json: bool) -> None:

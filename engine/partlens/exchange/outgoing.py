@@ -11,6 +11,7 @@ from partlens.exchange.numbering import label_numbers
 from partlens.exchange.segments import source_label
 from partlens.formats.shape import Shape
 from partlens.project import Item, Part, Project, Segment
+from partlens.shapes.built import current_captions
 
 _RESERVED_ON_WINDOWS = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
 
@@ -23,9 +24,9 @@ class Outgoing:
         self.items = project.items()
         self.parts = {part.id: part for part in project.parts(retired=True)}
         self.segments = project.all_segments()
-        self._suggestions = suggestions
+        self.suggestions = suggestions
         self.captions = defaultdict(list)
-        for caption in project.captions():
+        for caption in current_captions(project):
             self.captions[caption.item].append((caption.text, caption.model))
         unnamed: dict[str, set[int]] = {item.category: set() for item in self.items}
         for item in self.items:
@@ -36,7 +37,7 @@ class Outgoing:
             self.numbers |= label_numbers(project, parts, unnamed[category])
 
     def part(self, segment: Segment) -> Part | None:
-        part_id = segment.part if self._suggestions else segment.label
+        part_id = segment.part if self.suggestions else segment.label
         return self.parts[part_id] if part_id and not self.parts[part_id].retired else None
 
     def segment_parts(self, item: Item) -> dict[int, Part]:

@@ -22,7 +22,8 @@ class MergeReport:
         """In per cent, or None if no segment was labelled by both."""
         return 100 * self.agreed / (self.agreed + self.disagreed) if self.agreed or self.disagreed else None
 
-    def __str__(self) -> str:
+    @property
+    def summary(self) -> str:
         if self.authors:
             counts = f"{self.applied:,} applied, {self.conflicts:,} left to review as conflicts"
             lines = [f"{self.file} ({', '.join(self.authors)}): {counts}."]
@@ -31,6 +32,10 @@ class MergeReport:
         if self.agreement is not None:
             both = self.agreed + self.disagreed
             lines.append(f"Agreement: {self.agreement:.1f}% ({self.agreed:,} of {both:,} segments that both labelled).")
+        return "\n".join(lines)
+
+    def __str__(self) -> str:
+        lines = [self.summary]
         lines += [f"Skipped '{name}': {reason}." for name, reason in list(self.unmatched.items())[:10]]
         if len(self.unmatched) > 10:
             lines.append(f"Skipped {len(self.unmatched) - 10:,} more items.")

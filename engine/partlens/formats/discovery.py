@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+import h5py
+
 from partlens.errors import InputError
 from partlens.formats import captions, shapenetpart
 from partlens.formats.hdf5 import find_hdf5
@@ -103,7 +105,7 @@ def _take_file(path: Path, options: ReadOptions, found: Found, chosen: bool) -> 
     try:
         if not path.is_file():
             raise InputError("There is no such file or folder.")
-        if suffix in _HDF5:
+        if suffix in _HDF5 or (chosen and suffix not in _READERS and h5py.is_hdf5(path)):
             found.entries += find_hdf5(path, options)
         elif _holds_captions(path, chosen):
             found.captions.append(path)

@@ -14,6 +14,7 @@ from partlens.errors import InputError
 from partlens.formats.shape import Entry, Shape, check_count
 
 FORMAT, VERSION = "partlens-linked", 1
+BACKGROUND = -2  # in `view_labels`, where -1 is a point without a label
 _TEXT = h5py.string_dtype()
 
 

@@ -19,7 +19,6 @@ from partlens.formats.shapenetpart import labelled, read_labels
 from partlens.formats.text import read_json
 
 LAYOUT = "PartNet"
-LEVELS = (1, 2, 3)
 # Each sampling has its own labels. The first has colours.
 _SAMPLINGS = (
     ("sample-points-all-pts-nor-rgba-10000.txt", "sample-points-all-label-10000.txt"),
@@ -48,13 +47,15 @@ def fold(path: str, level: int) -> str | None:
     ['base', 'chair_base/star_leg_base/star_leg_set']
     """
     names = path.split("/")
-    kinds = {"cabinet"} | {name for parent, name in pairwise(names) if _is_kind(name, parent)}
+    kinds = {"cabinet", "footrest"} | {name for parent, name in pairwise(names) if _is_kind(name, parent)}
     depths = [depth for depth, name in enumerate(names) if depth and (name not in kinds or depth == len(names) - 1)]
     if not depths or names[depths[0]].startswith("other"):
         return None
     if level > 1:
         names = names[: depths[1] + 1] if level == 2 and depths[1:] else names
         return None if any(name.startswith("other") for name in names) else "/".join(names[1:])
+    if "footrest" in names:  # a piece of furniture of its own, and no part at PartNet's first level
+        return None
     name = names[depths[0]]
     if name in ("chair_base", "table_base"):
         return "base" if _NOT_LEGS & set(names) else "leg"

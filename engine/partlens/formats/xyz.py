@@ -54,10 +54,11 @@ def _layout(lines: list[str], counts: bool) -> _Layout:
         options = {separator: split_cells(line[:100_000], separator) for separator in _SEPARATORS}
         for separator in _SEPARATORS:
             if names := _headings(line, separator):
-                rows = lines[number + 1 :]
-                if is_comment(line) and not any(_is_row(split_cells(row, separator)) for row in rows[:5]):
-                    continue
-                return _Layout(number + 1, _dialect(rows, separator, len(names), counts, names), names)
+                has_count = "".join(lines[number + 1 : number + 2]).strip().isdigit()  # as CloudCompare may write
+                start = number + 1 + has_count
+                widths = {len(_trimmed(split_cells(row, separator))) for row in lines[start : start + 5]}
+                if len(names) in widths or not is_comment(line):
+                    return _Layout(start, _dialect(lines[start:], separator, len(names), counts, names), names)
         separator = max(options, key=lambda each: _share_of_numbers(options[each]))
         if _is_row(options[separator]):
             width = max(

@@ -108,15 +108,13 @@ class Picker:
 
     def rows_in(self, region: Region, through: bool = False) -> np.ndarray:
         """The ascending rows of the visible points in a region, or, with `through`, of the covered ones too."""
-        left, top, right, bottom = region.bounds
-        picture = (0, 0, *self.viewpoint.size)
-        bounds = max(left, 0), max(top, 0), min(right, picture[2]), min(bottom, picture[3])
-        margin = 0 if through else self.visibility.reach(self._scale)
-        rows = np.flatnonzero(
-            _within(self._projected[0], self._projected[1], _bounds(np.reshape(bounds, (2, 2)), margin))
-        )
+        bounds = np.clip(np.reshape(region.bounds, (2, 2)), -1, np.add(self.viewpoint.size, 1))
+        around = _bounds(bounds, 0 if through else self.visibility.reach(self._scale))
+        rows = np.flatnonzero(_within(self._projected[0], self._projected[1], around))
         x, y, depths = (values.take(rows) for values in self._projected)
-        wanted = region.contains(x, y) & _within(x, y, picture)
+        wanted = region.contains(x, y)
+        if (bounds < 0).any() or (bounds > self.viewpoint.size).any():
+            wanted &= _within(x, y, (0, 0, *self.viewpoint.size))
         if not through and wanted.any():
             wanted &= self.visibility.seen(self.viewpoint.eye, self._scale, rows, [x, y, depths])
         return rows.compress(wanted)
@@ -156,7 +154,7 @@ class Picker:
     @cached_property
     def _scale(self) -> float:
         """Pixels per unit, on the nearer side of what is in the picture."""
-        x, y, depths = self._projected[:, :: max(1, self._projected.shape[1] // 20_000)]
+        x, y, depths = self._projected[:, :: max(1, self._projected.shape[1] // 4000)]
         depths = depths[_within(x, y, (0, 0, *self.viewpoint.size))]
         return self.viewpoint.focal_length / float(np.quantile(depths, 0.2) if len(depths) else self.viewpoint.distance)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from partlens.geometry import detail
 from partlens.geometry.plates import THINNEST, Plates
-from partlens.geometry.zbuffer import spread, z_buffer
+from partlens.geometry.zbuffer import spread
 
 _STEEPEST = 6.0  # the slope of a surface seen at a grazing angle
 _SMALLEST_CELL = 1.5  # pixels
@@ -37,14 +37,15 @@ class Visibility:
     def seen(self, eye: np.ndarray, scale: float, rows: np.ndarray, projected: list[np.ndarray]) -> np.ndarray:
         """(M,) bool for rows and their x, y and depths. It holds for those that have all within `reach` among them."""
         cell = self._cell(scale)
-        x, y = (np.floor(values * (1 / cell)) for values in projected[:2])
+        x, y = (np.floor(values * (1 / cell)).astype(np.int32) for values in projected[:2])
         border = round(self._hole * scale / cell) + 3  # room for the closing to grow into
         x -= x.min() - border
         y -= y.min() - border
         depths = projected[2]
-        nearest = z_buffer(x, y, depths, (int(y.max()) + border, int(x.max()) + border))
-        front, slack = self._surface(np.where(nearest < 0, depths.max() + 1, depths.take(nearest)), scale)
-        cells = y.astype(np.intp) * nearest.shape[1] + x.astype(np.intp)
+        dots = np.full((y.max() + border, x.max() + border), depths.max() + 1)
+        cells = (y * dots.shape[1] + x).astype(np.intp)
+        np.minimum.at(dots.ravel(), cells, depths)  # depths alone, which is far quicker than `z_buffer`'s row numbers
+        front, slack = self._surface(dots, scale)
         behind = depths - front.take(cells)
         seen = behind <= slack.take(cells)
         unsure = np.flatnonzero(seen & (behind > THINNEST - 3 * self.spacing))

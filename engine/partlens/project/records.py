@@ -82,9 +82,13 @@ class HistoryEntry(NamedTuple):
     state: str  # done, undone, dropped (undone for good) or overtaken (done for good)
     merged_by: str | None = None  # who brought in the author's edits, and can undo that
 
-    def in_words(self) -> str:
-        remarks = {f"merged by {self.merged_by}": self.merged_by, "undone": self.state in ("undone", "dropped")}
-        return self.summary + "".join(f" ({remark})" for remark, applies in remarks.items() if applies)
+    @property
+    def stands(self) -> bool:
+        return self.state in ("done", "overtaken")
+
+    @property
+    def remarks(self) -> list[str]:
+        return [f"merged by {self.merged_by}"] * bool(self.merged_by) + ["undone"] * (not self.stands)
 
 
 class StoredDescription(NamedTuple):

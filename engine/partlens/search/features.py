@@ -10,9 +10,10 @@ from scipy.spatial import KDTree
 from partlens.models.clip import clip_configs, load_clip
 from partlens.progress import Progress, track_batches
 from partlens.project import Item, Project
-from partlens.shapes.views import MODEL_CAMERAS, RENDERER_VERSION, model_views
+from partlens.shapes.views import MODEL_CAMERAS, MODEL_VIEW_SIZE, RENDERER_VERSION, render_views
 
 T = TypeVar("T")
+_CAMERAS = MODEL_CAMERAS[::2]  # front and back: CLIP's time on the views is most of the wait before training
 SAMPLE_POINTS = 2048
 NEIGHBOURS = 20
 SAMPLE = np.dtype([("row", "<u4"), ("point", "<f4", 3), ("colour", "<f2", 3), ("neighbours", "<i2", NEIGHBOURS)])
@@ -52,10 +53,10 @@ class Features:
 
     def prepare_views(self, items: Sequence[Item], progress: Progress) -> None:
         def encode(batch: Sequence[Item]) -> Sequence[np.ndarray]:
-            views = np.concatenate([model_views(*self._upright(item)) for item in batch])
+            views = np.concatenate([render_views(*self._upright(item), _CAMERAS, MODEL_VIEW_SIZE) for item in batch])
             return np.split(load_clip(self.clip, progress).encode_images(views), len(batch))
 
-        self._fill(self._view_kind, {item.appearance: item for item in items}, encode, 8, "Reading views", progress)
+        self._fill(self._view_kind, {item.appearance: item for item in items}, encode, 12, "Reading views", progress)
 
     def prepare_samples(self, items: Sequence[Item], progress: Progress) -> None:
         def sample(batch: Sequence[Item]) -> Sequence[np.ndarray]:
@@ -71,7 +72,7 @@ class Features:
 
     def views(self, item: Item) -> np.ndarray:
         """(views, 1 + patches, width), each view starting with its whole feature."""
-        return self._read(self._view_kind, item.appearance, np.dtype("<f2")).reshape(len(MODEL_CAMERAS), -1, self.width)
+        return self._read(self._view_kind, item.appearance, np.dtype("<f2")).reshape(len(_CAMERAS), -1, self.width)
 
     def sample(self, item: Item) -> np.ndarray:
         return self._read(self._sample_kind, item.appearance, SAMPLE)

@@ -70,13 +70,13 @@ def put_in_words(description: Description, parts: Sequence[Part]) -> None:
     # "No legs" would mislead beside a base, and "no base" beside legs.
     stood_in_for = {by_id[record.part].fallback for record in description.parts}
     lacking = [by_id[each] for each in description.absent if not by_id[each].fallback and each not in stood_in_for]
-    absences = [f"no {_usual_noun(part)}" for part in lacking] if len(lacking) <= _MOST_ABSENCES else []
+    absences = [f"no {usual_noun(part)}" for part in lacking] if len(lacking) <= _MOST_ABSENCES else []
     brief = [_phrase(record, by_id[record.part], full=False) for record in description.parts]
     full = [record.text for record in description.parts]
     sentences = [
         with_articles(f"A {description.category} with {listed(each + absences)}.") for each in (brief, full) if each
     ]
-    description.sentences = list(dict.fromkeys(sentences + description.notes))
+    description.sentences = list(filter(None, dict.fromkeys([*sentences, " ".join(description.notes)])))
 
 
 def _phrase(record: PartRecord, part: Part, full: bool) -> str:
@@ -90,7 +90,7 @@ def _phrase(record: PartRecord, part: Part, full: bool) -> str:
         words = [record.proportion, record.thickness, shape, surface, colour, *record.appearance, kind]
     else:
         words = [(surface if surface != "solid" else None) or shape or record.proportion or surface, colour, kind]
-    count, noun = record.count, _usual_noun(part)
+    count, noun = record.count, usual_noun(part)
     if count == 1 or part.fallback:  # the pieces of a base are still one base
         count, noun = 1, part.name
     elif count:
@@ -104,7 +104,7 @@ def _phrase(record: PartRecord, part: Part, full: bool) -> str:
     return with_articles(" ".join(filter(None, [article, *words, noun, extra])))
 
 
-def _usual_noun(part: Part) -> str:
+def usual_noun(part: Part) -> str:
     """A part that also goes by its plural, as legs do, usually comes several at a time."""
     return plural(part.name) if plural(part.name) in part.aliases else part.name
 

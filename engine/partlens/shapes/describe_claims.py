@@ -26,12 +26,12 @@ _MEASURED = {
     "surface": _meanings(
         "solid: solid; slatted/ladder/open: slatted slats slat bars spindles open holes gaps lattice; ladder: ladder"
     ),
-}
-_COLOURS = _meanings(
+    "colour": _meanings(
     "red: red maroon burgundy; orange: orange; yellow: yellow gold golden; green: green; teal: teal turquoise;"
     "blue: blue navy; purple: purple violet; pink: pink; brown: brown; brown/beige: tan; beige: beige cream;"
     "black: black; white: white; grey: grey gray silver"
-)
+    ),
+}
 _MATERIALS = {"wood": "wooden", "metallic": "metal", "steel": "metal", "cloth": "fabric"} | {
     word: word for word in ("wooden", "metal", "plastic", "fabric", "leather", "glass", "marble", "wicker", "velvet")
 }
@@ -101,16 +101,12 @@ class Checker:
             return not denied if record else denied or part not in self._description.absent
         if word in _MATERIALS:  # a grey picture shows no material
             return self._coloured
-        if word in _COLOURS:
-            seen = {
-                name
-                for each in ([record] if record else self._records.values())
-                for name in (each.colour or "").split()
-            }
-            return self._coloured and bool(seen & _COLOURS[word]) != denied
-        if record and word in _COUNTS and record.count:
+        if record and record.count and word in _COUNTS:
             return (_COUNTS[word] == record.count) != denied
+        # What is said of the whole shape must be true of one of its parts.
+        records = [record] if record else self._records.values()
         for fact, meanings in _MEASURED.items():
-            if word in meanings and record and (measured := getattr(record, fact)):
-                return (measured in meanings[word]) != denied
+            if word in meanings:
+                measured = {value for each in records for value in (getattr(each, fact) or "").split()}
+                return bool(measured & meanings[word]) != denied if measured else fact != "colour"
         return True

@@ -11,7 +11,7 @@ from scipy.spatial import ConvexHull, KDTree
 
 SUPPORTS = ("pedestal", "sled", "trestle", "panel")
 _ENOUGH_POINTS = 24
-_BANDS = 6
+_MOST_SLICES = 6
 _TURNS = np.radians(np.arange(0, 90, 5))
 
 
@@ -39,7 +39,7 @@ def measure_form(points: np.ndarray, floor: float, top: float) -> Form:
     sides = [points[x < 0], points[x > 0]]
     if min(map(len, sides)) > 0.2 * len(points) and np.mean(np.abs(x) < 0.4 * np.median(np.abs(x))) < 0.02:
         return _sheet(max(sides, key=len)).model_copy(update={"count": 2, "shape": None, "proportion": None})
-    pieces = _clusters(points, 0.11)
+    pieces = _pieces(points, _groups(points, 0.11))
     return _sheet(max(pieces, key=len)).model_copy(update={"count": len(pieces)})
 
 
@@ -62,7 +62,7 @@ def _sheet(points: np.ndarray) -> Form:
     bow = np.linalg.lstsq(terms, depth)[0]
     thickness = np.ptp(np.percentile(depth - terms @ bow, [5, 95])) / max(width, height)
     hull = ConvexHull(face, qhull_options="QJ")
-    surface, slats = _surface(face, hull)
+    surface, slats = _surface(face, hull) if thickness < 0.4 else (None, None)  # a block has no one face
     form = Form(surface=surface, slats=slats, thickness=_word(thickness, "thin", 0.075, 0.2, "thick"))
     form.shape = _outline(face[hull.vertices], hull.volume)
     if not level:
@@ -96,55 +96,69 @@ def _surface(face: np.ndarray, hull: ConvexHull) -> tuple[str | None, int | None
         return "ladder", rungs
     grid = face.min(axis=0) + np.ptp(face, axis=0) * (np.mgrid[:16, :16].reshape(2, -1).T + 0.5) / 16
     grid = grid[(grid @ hull.equations[:, :2].T + hull.equations[:, 2] < 0).all(axis=1)]
-    # At random, a solid face leaves under 2% of itself this far from every point.
-    empty = KDTree(face).query(grid)[0] > max(1.15 * np.sqrt(hull.volume / len(face)), 0.008)
+    # At random, a solid face leaves under 2% of itself this far from every point. Its sides pile up on its rim.
+    on_face = max(np.sum((np.abs(x - 0.5) < 0.4) & (np.abs(y - 0.5) < 0.4)) / 0.64, len(face) / 2)
+    empty = KDTree(face).query(grid)[0] > max(1.15 * np.sqrt(hull.volume / min(on_face, len(face))), 0.008)
     return _word(empty.sum() / max(1, len(grid)), "solid", 0.08, 0.17, "open"), None
 
 
 def _bars(places: np.ndarray) -> int:
     """The number of runs in values from 0 to 1, parted by gaps too wide to be chance."""
-    gaps = np.diff(np.sort(places))
-    return 1 + int(np.sum(gaps > max(0.03, 9 / max(1, len(places)))))
+    away_from_rim = np.sum(np.abs(places - 0.5) < 0.42) / 0.84
+    return 1 + int(np.sum(np.diff(np.sort(places)) > max(0.03, 9 / max(1, away_from_rim))))
 
 
 class _Slice(NamedTuple):
     """A horizontal cut through a support."""
 
-    centres: np.ndarray  # (K, 2) of its pieces
-    sizes: np.ndarray  # (K,) their longest extents
+    level: float  # from 0 at the floor to 1
+    pieces: list[np.ndarray]  # (N, 2) each, as seen from above
+
+    @property
+    def centres(self) -> np.ndarray:
+        return np.array([piece.mean(axis=0) for piece in self.pieces])
+
+    @property
+    def extents(self) -> list[float]:
+        return [np.ptp(piece, axis=0).max() for piece in self.pieces]
 
 
 def _support(points: np.ndarray) -> Form:
     """A part that stands on the floor is judged by horizontal cuts, because braces join its legs into one piece."""
-    heights, plan = points[:, 1] - points[:, 1].min(), points[:, ::2]
-    breadth, span = sorted(np.ptp(plan, axis=0))
-    link = max(0.05, min(0.17 * span, 0.3 * breadth))
-    bands = np.minimum(heights * _BANDS / max(heights.max(), 1e-6), _BANDS - 1).astype(int)
-    slices = [_slice(plan[bands == band], link) for band in range(_BANDS) if (bands == band).any()]
-    posts = [each for each in slices if each.sizes.max() < 0.33 * span]
-    feet = slices[0]
-
-    if any(len(each.sizes) == 1 and np.abs(each.centres).max() < 0.2 * span for each in posts) and len(slices) > 2:
+    width, height, depth = np.ptp(points, axis=0)
+    span = max(width, depth)
+    slices = _slices(points, max(0.05, min(0.17 * span, 0.3 * min(width, depth))))
+    posts, feet = [each for each in slices if max(each.extents) < 0.33 * span], slices[0]
+    if len(slices) > 2 and any(len(each.pieces) == 1 and np.abs(each.centres).max() < 0.2 * span for each in posts):
         return Form(count=1, shape="pedestal")
-    if len(feet.sizes) <= 2 and feet.sizes.min() > 0.33 * span:
+    if len(feet.pieces) <= 2 and min(feet.extents) > 0.33 * span:
         if posts:
-            return Form(shape=_runners(plan[bands == 0], posts[0]))
-        counts = {len(each.sizes) for each in slices[:-1]}
-        return Form(count=2, shape="panel") if counts == {2} else Form()
-    if not posts:
+            return Form(shape=_runners(np.vstack(feet.pieces), posts[0]))
+        return Form(count=2, shape="panel") if {len(each.pieces) for each in slices[:-1]} == {2} else Form()
+
+    votes = Counter(len(each.pieces) for each in posts)
+    count = max(votes, key=lambda count: (votes[count], count), default=0)
+    if votes[count] < (2 if len(slices) > 3 else 1):
         return Form()
-    count = max(Counter(len(each.sizes) for each in posts).items(), key=lambda pair: pair[::-1])[0]
-    legs = [each for each in posts if len(each.sizes) == count]
-    spreads = [np.linalg.norm(each.centres - each.centres.mean(axis=0), axis=1).mean() for each in legs]
-    lean = (spreads[0] - spreads[-1]) / (heights.max() * max(1, len(legs) - 1) / _BANDS + 1e-6)
-    unbent = len(legs) > 2 and lean > -0.06 and np.ptp(spreads) < abs(spreads[0] - spreads[-1]) + 0.012
+    legs = [each for each in posts if len(each.pieces) == count]
+    # A leaning leg is smeared along its lean, so its narrowest direction gives its girth.
+    spreads = [np.linalg.eigvalsh(np.cov(piece.T))[0] for each in legs for piece in each.pieces if len(piece) > 3]
     return Form(
         count=count,
-        shape=_word(lean, "straight", 0.06, 0.12, "splayed") if unbent else None,
-        proportion=_word(heights.max() / span, "short", 0.42, 1.35, "long"),
-        thickness=_word(np.median(np.concatenate([each.sizes for each in legs])), "thin", 0.028, 0.052, "thick"),
-        braced=any(each.sizes.max() > 0.5 * span for each in slices[1:-2]),
+        shape=_splay(legs, height),
+        proportion=_word(height / span, "short", 0.42, 1.35, "long"),
+        thickness=_word(2.7 * abs(np.median(spreads)) ** 0.5, "thin", 0.021, 0.04, "thick") if spreads else None,
+        braced=any(max(each.extents) > 0.5 * span for each in slices[1:-2]),
     )
+
+
+def _splay(legs: list[_Slice], height: float) -> str | None:
+    if len(legs) < 3:
+        return None
+    radii = [np.linalg.norm(each.centres - each.centres.mean(axis=0), axis=1).mean() for each in legs]
+    lean = (radii[0] - radii[-1]) / (height * (legs[-1].level - legs[0].level))
+    bent = np.ptp(radii) > abs(radii[0] - radii[-1]) + 0.012
+    return None if bent or lean < -0.06 else _word(lean, "straight", 0.06, 0.12, "splayed")
 
 
 def _runners(plan: np.ndarray, posts: _Slice) -> str | None:
@@ -155,20 +169,26 @@ def _runners(plan: np.ndarray, posts: _Slice) -> str | None:
     return "trestle" if (np.abs(posts.centres - middle) / half).min(axis=1).max() < 0.25 else "sled"
 
 
-def _slice(plan: np.ndarray, link: float) -> _Slice:
-    pieces = _clusters(plan, link)
-    return _Slice(
-        np.array([each.mean(axis=0) for each in pieces]), np.array([np.ptp(each, axis=0).max() for each in pieces])
-    )
+def _slices(points: np.ndarray, link: float) -> list[_Slice]:
+    """From the floor up. A part with few points gets fewer cuts, so that no leg is missed by chance."""
+    count = min(_MOST_SLICES, len(points) // _ENOUGH_POINTS)
+    heights = points[:, 1] - points[:, 1].min()
+    bands = np.minimum(heights * count / max(heights.max(), 1e-6), count - 1).astype(int)
+    groups = _groups(np.column_stack([points[:, ::2], 2 * link * bands]), link)  # set apart, to be grouped in one go
+    return [_Slice(band / count, _pieces(points[bands == band, ::2], groups[bands == band])) for band in np.unique(bands)]
 
 
-def _clusters(points: np.ndarray, link: float) -> list[np.ndarray]:
-    """Groups with no gap wider than about `link`, without the specks. One point per grid cell stands for the rest."""
-    cells = np.ravel_multi_index(((points - points.min(axis=0)) * (3 / link)).astype(int).T, (256,) * points.shape[1])
+def _groups(points: np.ndarray, link: float) -> np.ndarray:
+    """(N,) numbers of groups with no gap wider than about `link`. One point per grid cell stands for the rest."""
+    cells = np.ravel_multi_index(((points - points.min(axis=0)) * (3 / link)).astype(int).T, (256, 256, 256))
     _, firsts, owners = np.unique(cells, return_index=True, return_inverse=True)
     pairs = KDTree(points[firsts]).query_pairs(link, output_type="ndarray")
-    graph = coo_array((np.ones(len(pairs), bool), pairs.T), shape=(len(firsts),) * 2)
-    groups = connected_components(graph, directed=False)[1][owners]
+    graph = coo_array((np.ones(len(pairs)), pairs.T), shape=(len(firsts),) * 2)
+    return connected_components(graph, directed=False)[1][owners]
+
+
+def _pieces(points: np.ndarray, groups: np.ndarray) -> list[np.ndarray]:
+    """The points of each group that is more than a speck."""
     sizes = np.bincount(groups)
     return [points[groups == group] for group in np.flatnonzero(sizes >= 0.08 * sizes.max())]
 

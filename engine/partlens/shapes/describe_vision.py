@@ -6,7 +6,7 @@ import numpy as np
 
 from partlens.geometry.render import Camera, Scene
 from partlens.project import Part
-from partlens.shapes.describe import Description
+from partlens.shapes.describe import Description, usual_noun
 from partlens.shapes.describe_claims import Checker
 
 Captioner = Callable[[np.ndarray, str], str]
@@ -31,14 +31,10 @@ def read_views(
     shown = [point_parts[index[index >= 0]] for index in (view.index() for view in views)]
     checker = Checker(description, parts)
     topics = "shape, style and material" if colours is not None else "shape and style"
-    request = f"in one short sentence: its {topics}."
-    checker.take(ask(views[0].on_white(), f"Describe this {description.category} {request}"), None)
+    checker.take(ask(views[0].on_white(), f"Describe this {description.category} in detail."), None)
     records = {record.part: record for record in description.parts}
     for number, part in enumerate(parts):
         if part.id in records:
             best = views[int(np.argmax([np.count_nonzero(pixels == number) for pixels in shown]))]
-            thing = part.description or f"the {part.name} of a {part.category}"
-            checker.take(
-                ask(best.on_white(), f"Look at {thing} in this picture. Describe only that part {request}"),
-                records[part.id],
-            )
+            question = f"Describe the {usual_noun(part)} of this {part.category} in detail: {topics}."
+            checker.take(ask(best.on_white(), question), records[part.id])

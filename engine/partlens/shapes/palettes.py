@@ -57,7 +57,7 @@ def colour_name(rgb: Sequence[int]) -> str:
     """
     hue, saturation, value = colorsys.rgb_to_hsv(*(channel / 255 for channel in rgb))
     if value < 0.16 or saturation * value < 0.09:
-        return "black" if value < 0.27 else "white" if value > 0.85 else "grey"
+        return "black" if value < 0.27 else "white" if value > 0.79 else "grey"
     name = next((name for limit, name in _HUES.items() if hue * 360 < limit), "red")
     if name in ("orange", "yellow") and saturation < 0.36 and value > 0.6:
         return "beige"

@@ -98,7 +98,7 @@ class Shading:
         fine: bool,
         smooth: bool,
     ) -> None:
-        """Fill the bound framebuffer. The scene has `stride` squared samples to each pixel, and `smooth` uses them all."""
+        """Fill the bound framebuffer. The scene has `stride` squared samples a pixel; `smooth` uses them all."""
         gl = QOpenGLContext.currentContext().functions()
         gl.glActiveTexture(_GL_TEXTURE0)
         self._upload(looks)

@@ -107,9 +107,12 @@ class CloudView(QWidget):
         self.setCursor(Qt.CursorShape.ArrowCursor if drag is Drag.ORBIT else Qt.CursorShape.CrossCursor)
         self._overlay.update()
 
-    def cancel_drag(self) -> None:
+    def cancel_drag(self) -> bool:
+        """Drop the box, lasso or stroke in progress, and say whether there was one."""
+        drawing = bool(self.gesture.trail)
         self._last, self.gesture.trail = None, []
         self._overlay.update()
+        return drawing
 
     def reset_camera(self) -> None:
         self.look_from(Viewpoint())

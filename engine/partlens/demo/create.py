@@ -1,0 +1,54 @@
+"""Creates the demo: the shapes are generated on the spot, and their model and embeddings are shipped."""
+
+import shutil
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+import partlens_resources
+from partlens.demo.furniture import generate
+from partlens.errors import ProjectError
+from partlens.files import written_whole
+from partlens.progress import Progress, Update, silent
+from partlens.project import Project
+from partlens.project.runs import activate_run, active_run, read_run, run_folder
+from partlens.project.taxonomy import built_in_parts
+
+SHAPES = 1200
+SHIPPED_RUN = partlens_resources.ROOT / "demo" / "run"
+SHIPPED_INDEX = partlens_resources.ROOT / "demo" / "index.npz"
+
+
+def create_demo(root: Path, progress: Progress = silent) -> int:
+    """Make the demo in a new folder or an empty project, or finish one that was interrupted. Count its shapes."""
+    with Project(root) if Project.exists(root) else Project.create(root) as project:
+        if project.items_changed_since(0) and not project.database.setting("demo"):
+            raise ProjectError(f"{root} already holds a project. Choose a new folder for the demo.")
+        project.database.set_setting("demo", True)
+        add_shapes(project, progress)
+        if not active_run(project):
+            _add_model(project)
+        return len(project.items())
+
+
+def add_shapes(project: Project, progress: Progress) -> None:
+    project.add_parts([*built_in_parts("chair"), *built_in_parts("table")])
+    present = {item.name for item in project.items_changed_since(0)}
+    shapes, done = iter(generate(SHAPES)), 0
+    while batch := list(islice(shapes, 100 if done else 24)):  # a small first batch, for the window to show
+        progress(Update("Making the demo's shapes", done, SHAPES))
+        if new := [shape for shape in batch if shape.name not in present]:
+            project.add_items(new)
+        done += len(batch)
+
+
+def _add_model(project: Project) -> None:
+    run = read_run(SHIPPED_RUN)
+    for path in SHIPPED_RUN.iterdir():
+        with written_whole(run_folder(project, run.name) / path.name) as partial:
+            shutil.copyfile(path, partial)
+    with np.load(SHIPPED_INDEX) as index:
+        rows = zip(index["keys"].tolist(), index["rows"].astype("<f4"), strict=True)
+        project.cache.put(str(index["kind"]), {key: row.tobytes() for key, row in rows})
+    activate_run(project, run)

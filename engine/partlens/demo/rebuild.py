@@ -1,0 +1,43 @@
+"""Retrains the demo's model and embeddings into the resources: `python -m partlens.demo.rebuild FOLDER`.
+
+FOLDER is a scratch project. It keeps the CLIP features, which makes a second rebuild quicker.
+"""
+
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from partlens.demo.create import SHIPPED_INDEX, SHIPPED_RUN, add_shapes
+from partlens.progress import Progress, Update
+from partlens.project import Project
+from partlens.project.runs import run_folder
+from partlens.search.embedding import PartEmbedder
+from partlens.search.index import index_kind, shape_codes
+from partlens.training.recipes import load_recipe
+from partlens.training.shapes import train
+
+STEPS = 1000
+
+
+def rebuild(scratch: Path, progress: Progress) -> None:
+    with Project(scratch) if Project.exists(scratch) else Project.create(scratch) as project:
+        add_shapes(project, progress)
+        run = train(project, load_recipe(steps=STEPS), progress=progress)
+        embedder, items = PartEmbedder.of_run(project, run), project.items()
+        rows = np.hstack(shape_codes(project, embedder, items, progress)).astype(np.float16)
+        shutil.rmtree(SHIPPED_RUN, ignore_errors=True)
+        shutil.copytree(run_folder(project, run.name), SHIPPED_RUN)
+    (SHIPPED_RUN / "run.json").write_text(run.model_copy(update={"name": "demo"}).model_dump_json(indent=2) + "\n")
+    keys = [item.appearance for item in items]
+    np.savez_compressed(SHIPPED_INDEX, kind=index_kind(embedder.identity), keys=keys, rows=rows)
+
+
+def _print_validation(update: Update) -> None:
+    if "val/score" in update.metrics:
+        print(f"step {update.done}:", {name: round(value, 1) for name, value in update.metrics.items()}, flush=True)
+
+
+if __name__ == "__main__":
+    rebuild(Path(sys.argv[1]), _print_validation)

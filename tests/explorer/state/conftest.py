@@ -1,0 +1,25 @@
+import pytest
+
+from partlens_explorer.state.jobs import Jobs
+from partlens_explorer.state.scene import Scene
+
+
+@pytest.fixture
+def scene(document):
+    opened = Scene(document)
+    opened.open("train-red-chair")
+    return opened
+
+
+@pytest.fixture
+def jobs(document):
+    runner = Jobs(document)
+    yield runner
+    runner.close()
+
+
+@pytest.fixture
+def warnings(document):
+    shown = []
+    document.notices.warned.connect(shown.append)
+    return shown

@@ -1,0 +1,23 @@
+"""Finding the workbench's panels and dialogs in a window."""
+
+from PySide6.QtWidgets import QApplication, QLineEdit
+
+from support.window import activate, press
+
+
+def dialog(qtbot):
+    """The dialog that has just opened, with the keyboard."""
+    qtbot.waitUntil(lambda: QApplication.activeModalWidget() is not None)
+    opened = QApplication.activeModalWidget()
+    activate(qtbot, opened)
+    return opened
+
+
+def finish_dialog(qtbot, window, *keys):
+    press(*keys, "Return")
+    activate(qtbot, window)
+
+
+def choose_file(qtbot, window, path):
+    dialog(qtbot).findChild(QLineEdit, "fileNameEdit").setText(str(path))
+    finish_dialog(qtbot, window)

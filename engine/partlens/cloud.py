@@ -76,7 +76,7 @@ class Cloud:
         """Identifies the positions and their order, whatever the file, name or float width."""
         digest = hashlib.sha256()
         for start in range(0, len(self), _CHUNK):
-            digest.update(np.ascontiguousarray(self.points[start : start + _CHUNK], "<f8"))
+            digest.update(np.ascontiguousarray(self.points[start : start + _CHUNK], "<f8").data)
         return digest.hexdigest()[:32]
 
     def upright(self, orientation: Orientation, points: np.ndarray | None = None) -> np.ndarray:

@@ -20,4 +20,6 @@ def finish_dialog(qtbot, window, *keys):
 
 def choose_file(qtbot, window, path):
     dialog(qtbot).findChild(QLineEdit, "fileNameEdit").setText(str(path))
-    finish_dialog(qtbot, window)
+    press("Return")
+    window.activateWindow()  # unless a report has opened by then
+    qtbot.waitUntil(lambda: QApplication.activeWindow() in (window, QApplication.activeModalWidget() or window))

@@ -26,6 +26,7 @@ def type_text(text):
 
 def click(widget, position=None):
     QTest.mouseClick(widget, Qt.MouseButton.LeftButton, pos=position or widget.rect().center())
+    QApplication.processEvents()
 
 
 def click_point(window, row):

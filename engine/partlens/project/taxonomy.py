@@ -56,18 +56,20 @@ def read_taxonomy(path: Path, known: Sequence[Part] = ()) -> list[Part]:
     except (OSError, ValueError) as error:
         raise InputError(f"{path} is not a readable taxonomy: {error}") from error
     parts: list[Part] = []
-    known = [part for part in known if part.category == canonical(file.category)]
-    for entry in file.parts:
+    category = canonical(file.category)
+    known = [part for part in known if part.category == category]
+    ids_in_file = [entry.first_name and f"{category}/{canonical(entry.first_name)}" for entry in file.parts]
+    by_id = {part.id: part for part in known}
+    by_name = {part.name: part for part in known if part.id not in ids_in_file}
+    for entry, part_id in zip(file.parts, ids_in_file, strict=True):
         details = {"colour": _free_colour([*parts, *known])}
-        if same := next((part for part in known if part.name == canonical(entry.name)), None):
+        if same := by_id.get(part_id or "") or by_name.get(canonical(entry.name)):
             details = {
                 field: getattr(same, field) for field in ("colour", "description", "guideline", "aliases", "template")
             }
         details |= entry.model_dump(exclude={"name", "first_name"}, exclude_unset=True)
         part = new_part(file.category, entry.name, parts, **details)
-        if entry.first_name:
-            part = replace(part, id=f"{part.category}/{canonical(entry.first_name)}")
-        parts.append(part)
+        parts.append(replace(part, id=part_id or part.id))
     if len({part.id for part in parts}) < len(parts):
         raise InputError(f"{path}: two parts have the same first name.")
     ids = {part.name: part.id for part in parts}

@@ -46,5 +46,5 @@ def _ranks(table: Survey, row: int, part: int) -> np.ndarray | None:
     rows = np.flatnonzero(table.label == part)
     if len(rows) < _ENOUGH_TO_COMPARE:
         return None
-    others = table.values[np.ix_(rows[:: len(rows) // _MOST_TO_COMPARE + 1], _COLUMNS)]
+    others = table.values[rows[:: len(rows) // _MOST_TO_COMPARE + 1]][:, _COLUMNS]
     return (1 + np.sign(table.values[row, _COLUMNS] - others).mean(axis=0)) / 2

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 
 import numpy as np
 from scipy.cluster.vq import vq
@@ -10,6 +11,7 @@ from partlens.progress import Progress, silent, track
 from partlens.project import Item, Project, Segment
 from partlens.shapes.learners import blended, example_rows, forest_chances, train_network
 from partlens.shapes.mapping import UNSURE, adapted_templates, shapes_with_part
+from partlens.shapes.measures import measure_segments
 from partlens.shapes.review_queue import Card, Doubts, ReviewQueue
 from partlens.shapes.strays import stray_patches
 from partlens.shapes.survey import Survey, by_category, derived, survey
@@ -28,14 +30,17 @@ _REPLAYED_DECISIONS = 300
 def rank_segments(project: Project, progress: Progress = silent) -> ReviewQueue:
     """Rank the imported labels by how likely they are wrong. Confirmed labels are trusted, and learned from."""
     segments = project.all_segments()
-    doubts, patches, suggestions = [], [], []
+    doubts, suggestions = [], []
+    patches: list[Card] = []
     for items in by_category(project.items()).values():
         table = survey(project, items, segments, progress)
+        strays = list(_patch_cards(project, items, segments, progress))
+        _measure_without(project, table, strays)
         chances = held_out_chances(table, progress)
         doubts.append(Doubts(table, chances))
         for row in _telling_decisions(table, chances):
             doubts[-1].vote(row, table.label[row])
-        patches += _patch_cards(project, items, segments, progress)
+        patches += strays
         suggestions += [
             Card(item.id, each.id, None, each.part, 1 - each.confidence, _unsure(each.confidence), "suggestion")
             for item in items
@@ -119,6 +124,18 @@ def _patch_cards(
                 text = f"{size} labelled {names[given]}, far from the rest and surrounded by {names[around]}."
                 score = 0.5 + 0.45 * len(rows) / (len(rows) + 0.003 * item.points)
                 yield Card(item.id, segment, given, around, score, text, "patch", np.array(rows))
+
+
+def _measure_without(project: Project, table: Survey, patches: Sequence[Card]) -> None:
+    """A stray patch stretches its segment across the shape, which would cast doubt on the rest of it."""
+    for item_id, cards in groupby(patches, lambda card: card.item):
+        item = project.item(item_id)
+        points = project.cloud(item).upright(item.orientation)
+        points[np.concatenate([card.rows for card in cards if card.rows is not None])] = np.nan
+        records = measure_segments(points, project.point_segments(item), item.category)
+        rows = np.flatnonzero(table.item == item_id)
+        if np.array_equal(records["segment"], table.segment[rows]):  # unless someone has split one meanwhile
+            table.values[rows] = records["values"]
 
 
 def _patches(points: np.ndarray, segments: np.ndarray, category: str) -> bytes:

@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 from partlens.geometry.neighbourhoods import nearest_in_sample, sample_rows
 
 _SAMPLE = 50_000
-_LARGEST_SHARE = 0.15  # of its segment
+_LARGEST_SHARE = 0.3  # of its segment
 _RING = 12
 _SURROUNDED = 0.85  # the share of the points round a patch that one segment must own
 _LOPSIDED = 0.5  # the length of the mean direction to them: 0 in the middle of a surface, 1 at the end of a leg

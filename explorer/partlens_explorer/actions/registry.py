@@ -44,12 +44,13 @@ class Action:
 class Actions(QObject):
     added = Signal(object)  # an Action
 
-    def __init__(self, window: QWidget, notices: Notices) -> None:
+    def __init__(self, window: QWidget, notices: Notices, applies: Callable[[Action], bool]) -> None:
+        """An action is enabled only while it `applies`, whatever its own record says."""
         super().__init__(window)
-        self._window, self._notices = window, notices
+        self._window, self._notices, self._applies = window, notices, applies
         self._table: dict[str, tuple[Action, QAction]] = {}
 
-    def __iter__(self) -> Iterator[Action]:  # type: ignore[override]
+    def __iter__(self) -> Iterator[Action]:
         return (record for record, _ in self._table.values())
 
     def __getitem__(self, action_id: str) -> QAction:
@@ -70,8 +71,7 @@ class Actions(QObject):
     def refresh(self) -> None:
         """Ask each record again whether it is enabled and checked."""
         for record, action in self._table.values():
-            if record.enabled:
-                action.setEnabled(bool(record.enabled()))
+            action.setEnabled(self._applies(record) and (record.enabled is None or bool(record.enabled())))
             if record.checked:
                 action.setChecked(bool(record.checked()))
 

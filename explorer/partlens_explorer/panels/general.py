@@ -104,8 +104,8 @@ def window_actions(shell: Shell) -> list[Action]:
     return [
         Action(
             "escape",
-            "Select nothing",
-            "Select/segments",
+            "Cancel or deselect",
+            "Edit/escape",
             "Esc",
             "Leave a text field, dismiss a message, or let go of the selection",
             lambda: _escape(shell),

@@ -28,6 +28,10 @@ from partlens_explorer.viewport import CloudView
 
 _INSPECTOR_WIDTH = 320
 _LONG_JOBS = (Build, Export, Import, Train)
+_MENUS_OF_THE_VIEW = (
+    *("Select", "Edit/segments", "Label/parts", "Item/stand", "Item/flags"),
+    *("View/camera", "View/colours", "View/hiding", "View/picture"),
+)
 
 
 @dataclass
@@ -58,7 +62,7 @@ class Shell(QMainWindow):
         self.colouring = Colouring(self.document, self.scene, self.jobs)
         self.catalogue = Catalogue(self.document, self.scene)
         self.thumbnails = Thumbnails(self.document)
-        self.commands = Actions(self, self.notices)
+        self.commands = Actions(self, self.notices, self._applies)
         self.view = CloudView()
         self.tool_bar = QToolBar()
         self.under_guideline = column()
@@ -169,6 +173,10 @@ class Shell(QMainWindow):
             self.home.settings.setValue("geometry", self.saveGeometry())
             for part in (self.jobs, self.thumbnails, self.view, self.document):
                 part.close()
+
+    def _applies(self, action: Action) -> bool:
+        """A key must not change an item that is out of sight, nor be taken from the page that is shown instead."""
+        return self._pages.currentWidget() is self._splitter or not action.menu.startswith(_MENUS_OF_THE_VIEW)
 
     def _lay_out(self) -> None:
         self._sides, self._inspectors, self._pages = QStackedWidget(), QStackedWidget(), QStackedWidget()

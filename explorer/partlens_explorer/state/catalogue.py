@@ -63,7 +63,6 @@ class Tally(NamedTuple):
     unnamed: int
     suggested: int
     confirmed: int
-    total: int
 
 
 def find_names(project: Project, query: Query) -> list[str]:
@@ -134,7 +133,7 @@ class Catalogue(QObject):
         if name not in self._read:
             item = self._project.item(name)
             statuses = [segment.status for segment in self._project.segments(item)]
-            self._read[name] = item, Tally(*map(statuses.count, (None, "suggested", "confirmed")), len(statuses))
+            self._read[name] = item, Tally(*map(statuses.count, (None, "suggested", "confirmed")))
         return self._read[name]
 
     def step(self, step: int) -> None:

@@ -75,6 +75,7 @@ class Colouring(QObject):
         self._document, self._scene, self._jobs = document, scene, jobs
         self.mode = ColourMode.PART
         self.overlay: SlotOverlay | None = None
+        self._asked = False
         self._run = self._active_run()
         self._forget_overlay()
         scene.opened.connect(self._forget_overlay)

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QSurfaceFormat
 from PySide6.QtWidgets import QWidget
 from pyvistaqt.rwi import QVTKRenderWindowInteractor
+from vtkmodules.vtkCommonCore import vtkCommand
 
 from partlens.geometry.viewpoint import Viewpoint
 from partlens_explorer.viewport.scene import Scene
@@ -59,7 +60,7 @@ class Canvas(QVTKRenderWindowInteractor):
             state.vtkglEnable(GL_DEPTH_TEST)
             state.vtkglEnable(_GL_PROGRAM_POINT_SIZE)
 
-        self.scene.renderer.AddObserver("StartEvent", draw_codes_as_they_are)
+        self.scene.renderer.AddObserver(vtkCommand.StartEvent, draw_codes_as_they_are)
 
     @property
     def complete(self) -> bool:

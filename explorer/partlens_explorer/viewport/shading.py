@@ -3,6 +3,8 @@
 Colours and the selection are looked up per pixel, so changing them never draws the points again.
 """
 
+from typing import Any
+
 import numpy as np
 from PySide6.QtGui import QColor, QOpenGLContext
 from PySide6.QtOpenGL import QOpenGLShader, QOpenGLShaderProgram, QOpenGLTexture, QOpenGLVertexArrayObject
@@ -134,7 +136,8 @@ class Shading:
             texture.allocateStorage()
             looks.changed = True
         if looks.changed:
-            texture.setData(QOpenGLTexture.PixelFormat.RGBA, QOpenGLTexture.PixelType.UInt8, VoidPtr(looks.table))
+            pixels: Any = VoidPtr(looks.table)  # type: ignore[arg-type]
+            texture.setData(QOpenGLTexture.PixelFormat.RGBA, QOpenGLTexture.PixelType.UInt8, pixels)
             looks.changed = False
 
     def _program(self, **definitions: int) -> QOpenGLShaderProgram:

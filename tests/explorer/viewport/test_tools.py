@@ -179,7 +179,7 @@ def test_the_mirror_twin_of_a_segment_is_the_whole_other_segment(chair):
 
 
 def test_splitting_keeps_labels_and_merging_takes_the_larger_segments(chair, project):
-    box = around_middle(chair, (0, -chair.view.height() // 2), (250, 250))
+    box = around_middle(chair, (0, 5 - chair.view.height() // 2), (250, 250))
     press("B", "X")
     drag(chair.view, box)
     cut = in_box(pixels_of(chair), *box)

@@ -132,8 +132,6 @@ def test_conflicts_patches_and_suggestions_are_cards_too(chairs, start, tmp_path
     press("Return")
     assert (labels(chairs, "c10")[0], chairs.parts()[3].guideline) == (BASE, "<b>tester")
 
-    while tab.title.text() == "Doubtful label":  # the patch makes its segment look odd
-        press("Space")
     assert (tab.title.text(), np.flatnonzero(window.scene.selection).tolist()) == ("Stray patch", patch.tolist())
     press("Return")
     parts = [part for part, _ in point_labels(chairs, "c1")]

@@ -3,7 +3,7 @@
 from functools import partial
 from itertools import islice
 
-from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, QRect, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
@@ -106,13 +106,11 @@ class _Table(QTableView):
 
     digit_pressed = Signal(int)
 
-    def event(self, event: QEvent) -> bool:
-        if not isinstance(event, QKeyEvent) or event.modifiers() & _WINDOWS_OWN or event.key() not in _DIGITS:
-            return super().event(event)
-        if event.type() == QEvent.Type.KeyPress:
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _DIGITS and not event.modifiers() & _WINDOWS_OWN:
             self.digit_pressed.emit(_DIGITS.index(event.key()))
-        event.accept()
-        return True
+        else:
+            super().keyPressEvent(event)
 
 
 class MappingTable(QWidget):
@@ -148,7 +146,6 @@ class MappingTable(QWidget):
         shell.document.changed.connect(self._load)
         shell.scene.opened.connect(lambda: self._load() if self.scope.currentData() else None)
         shell.thumbnails.ready.connect(self.table.viewport().update)
-        shell.part_handlers.append(lambda part: self.isVisible())  # the 3D view's selection is out of sight here
 
     def showEvent(self, event: QShowEvent) -> None:
         self._load()

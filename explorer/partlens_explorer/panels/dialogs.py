@@ -19,11 +19,11 @@ class Dialog(QDialog):
         super().__init__(parent, windowTitle=title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.title = label(title, "display")
-        self.go, self._cancel = button(verb, "primary"), button("Cancel")
+        self.go, self.cancel = button(verb, "primary"), button("Cancel")
         self.go.setDefault(True)
         self.go.clicked.connect(self.accept)
-        self._cancel.clicked.connect(self.reject)
-        self._buttons = row(STRETCH, self._cancel, self.go) if cancel else row(STRETCH, self.go)
+        self.cancel.clicked.connect(self.reject)
+        self._buttons = row(STRETCH, self.cancel, self.go) if cancel else row(STRETCH, self.go)
 
     def fill(self, *contents: Child, width: int = 520) -> None:
         self.setLayout(column(self.title, *contents, self._buttons, spacing=12, margin=20))
@@ -33,8 +33,9 @@ class Dialog(QDialog):
 def ask(parent: QWidget, title: str, text: str, verb: str, agreed: Callable[[], object]) -> None:
     """Ask before something that cannot be undone. Enter declines."""
     dialog = Dialog(parent, title, verb)
-    dialog.go.setDefault(False)
     dialog.fill(label(text, wrap=True), width=440)
+    dialog.cancel.setDefault(True)
+    dialog.cancel.setFocus()
     dialog.accepted.connect(agreed)
     dialog.open()
 

@@ -27,8 +27,11 @@ def score(project, armed, title):
     built = build(project).described
     rate = built / (time.process_time() - start)
     items = project.items()
-    right = sum({says_arms(each.text) for each in current_captions(project, item)} == {item.name in armed} for item in items)
-    print(f"{title:<14} {right} of {len(items)} right about arms, {right / len(items):.1%}   built {built} at {rate:.0f} a CPU-second")
+    right = sum(
+        {says_arms(each.text) for each in current_captions(project, item)} == {item.name in armed} for item in items
+    )
+    print(f"{title:<14} {right} of {len(items)} right about arms, {right / len(items):.1%}", end="   ")
+    print(f"built {built} at {rate:.0f} a CPU-second")
 
 
 def main(chairs):
@@ -37,7 +40,9 @@ def main(chairs):
     names, armed = {row["item"] for row in truth}, {row["item"] for row in truth if row["part"] == "arm"}
     print(f"{'always no arms':<14} {1 - len(armed) / len(names):.1%}")
     with tempfile.TemporaryDirectory() as folder, Project.create(Path(folder) / "project") as project:
-        import_sources(project, [chairs / "segments" / f"{name}.ply" for name in sorted(names)], ImportOptions(category="chair"))
+        import_sources(
+            project, [chairs / "segments" / f"{name}.ply" for name in sorted(names)], ImportOptions(category="chair")
+        )
         map_parts(project)
         score(project, armed, "mapped labels")
         with project.edit("True labels") as edit:

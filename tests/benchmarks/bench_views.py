@@ -11,9 +11,13 @@ import numpy as np
 import pyvista
 
 from partlens.cloud import Cloud, Orientation
-from partlens.shapes.views import MODEL_CAMERAS, MODEL_VIEW_SIZE, model_views
+from partlens.shapes.views import MODEL_CAMERAS, MODEL_VIEW_SIZE, render_views
 
 ROUNDS = 5
+
+
+def views(points, colours):
+    render_views(points, colours, MODEL_CAMERAS, MODEL_VIEW_SIZE)
 
 
 def screenshots(plotter, points, colours):
@@ -49,8 +53,7 @@ def main(chairs):
     plotter.show(auto_close=False)
     for name, shapes in cases.items():
         rounds = [
-            (rate(model_views, shapes), rate(lambda *shape: screenshots(plotter, *shape), shapes))
-            for _ in range(ROUNDS)
+            (rate(views, shapes), rate(lambda *shape: screenshots(plotter, *shape), shapes)) for _ in range(ROUNDS)
         ]
         ours, peer = np.median(rounds, axis=0)
         print(f"{name:<24} Partlens {ours:5.0f} views/s   PyVista {peer:4.0f} views/s   {ours / peer:.1f}×")

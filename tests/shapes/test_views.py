@@ -1,16 +1,16 @@
 import numpy as np
 
-from partlens.shapes.views import model_views, thumbnail
+from partlens.shapes.views import MODEL_CAMERAS, render_views, thumbnail
 
 POINTS = np.random.default_rng(0).uniform(-0.5, 0.5, (2048, 3)).astype(np.float32) * (0.3, 0.8, 0.5)
 
 
-def test_model_views_differ_from_each_other_and_never_between_runs():
-    views = model_views(POINTS, None)
+def test_views_differ_from_each_other_and_never_between_runs():
+    views = render_views(POINTS, None, MODEL_CAMERAS, 224)
     assert views.shape == (3, 224, 224, 3) and views.dtype == np.uint8
     assert (views[:, 0, 0] == 255).all() and (views[:, 112, 112] < 230).all()
     assert len({view.tobytes() for view in views}) == 3
-    assert (views == model_views(POINTS, None)).all()
+    assert (views == render_views(POINTS, None, MODEL_CAMERAS, 224)).all()
 
 
 def test_a_black_shape_stands_out_from_a_dark_theme():

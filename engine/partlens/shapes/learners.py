@@ -61,6 +61,20 @@ def forest_chances(
     return chances
 
 
+def boosted_chances(examples: np.ndarray, labels: np.ndarray, parts: int, inputs: np.ndarray) -> np.ndarray:
+    """(len(inputs), parts) from gradient-boosted trees. They need examples of at least two parts."""
+    from sklearn.ensemble import HistGradientBoostingClassifier
+
+    present = np.unique(labels)
+    rounds = max(30, min(150, 750 // len(present)))  # each round grows a tree for each part
+    model = HistGradientBoostingClassifier(
+        max_iter=rounds, max_features=0.2, l2_regularization=1, max_bins=63, early_stopping=False, random_state=0
+    )
+    chances = np.zeros((len(inputs), parts))
+    chances[:, present] = model.fit(examples, labels).predict_proba(inputs)
+    return chances
+
+
 def example_rows(usable: np.ndarray, confirmed: np.ndarray) -> np.ndarray:
     """The rows to learn from, few enough to be quick. Among imported labels, a confirmed one counts three times."""
     rows = np.flatnonzero(usable)

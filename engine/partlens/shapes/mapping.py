@@ -1,22 +1,30 @@
 """Suggesting a part for each unlabelled segment, from the templates and from the project's own labels."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from partlens.progress import Progress, Update, silent
-from partlens.project import Item, Project, Suggestion
-from partlens.shapes.learners import blended, example_rows, forest_chances, train_network
+from partlens.progress import Progress, Update, silent, track
+from partlens.project import Item, Part, Project, Suggestion
+from partlens.shapes.learners import blended, boosted_chances, example_rows, forest_chances, train_network
+from partlens.shapes.measures import COLUMN
 from partlens.shapes.survey import Survey, by_category, survey
 from partlens.shapes.templates import fallback_columns, template_chances
 
 UNSURE = 0.7
 """A suggestion with less confidence than this is worth a look."""
 
+SecondOpinion = Callable[[Item, Sequence[Part]], Mapping[int, np.ndarray]]
+"""A trained model's (P,) chances for each segment of an item; none if it does not know the category."""
+
 _HALFWAY = 8
-_EXAMPLES_FOR_A_NETWORK = 1000
+_SPECK = 0.01  # of a shape's points
+_TOLD_TO_NEIGHBOURS = [
+    COLUMN[name] for name in ("bottom_rise", "top_rise", "front", "rear", "side", "share", "runs_up", "footprint")
+]
+_MANY_EXAMPLES = 1000
 _SHAPES_THAT_SHOW_A_HABIT = 3
 
 
@@ -27,6 +35,7 @@ class MapReport:
     unsure: int = 0  # of the segments
     parts: dict[str, int] = field(default_factory=dict)  # segments by part id
     learned_from: int = 0  # labelled shapes
+    with_model: bool = False  # whether a trained model had a say
     needs_examples: list[str] = field(default_factory=list)  # categories with neither templates nor labels
 
     @property
@@ -34,18 +43,25 @@ class MapReport:
         sentences = []
         if self.segments:
             basis = f"{self.learned_from:,} labelled shapes" if self.learned_from else "the templates"
+            basis += " and the trained model" * self.with_model
             sentences.append(
                 f"Suggested parts for {self.segments:,} segments of {self.items:,} shapes, from {basis}."
                 f" {self.unsure:,} are unsure."
             )
         sentences += [
-            f"The category '{category}' has no templates: label a few of its shapes, then map again."
+            f"The category '{category}' has no templates. Give its shapes the category chair or table,"
+            " or label a few of them with your own parts. Then map again."
             for category in self.needs_examples
         ]
         return " ".join(sentences) or "No segment needs a suggestion."
 
 
-def map_parts(project: Project, items: Sequence[Item] | None = None, progress: Progress = silent) -> MapReport:
+def map_parts(
+    project: Project,
+    items: Sequence[Item] | None = None,
+    progress: Progress = silent,
+    second_opinion: SecondOpinion | None = None,
+) -> MapReport:
     """Suggest parts for `items`, or for all. Labels, and suggestions that a group's name gave, stay as they are."""
     segments = project.all_segments()
     named = set(project.database.execute("SELECT item, segment FROM suggestions WHERE source = 'name'"))
@@ -65,18 +81,25 @@ def map_parts(project: Project, items: Sequence[Item] | None = None, progress: P
         table = survey(
             project, [item for item in members if item.id in waiting or item.id in labelled], segments, progress
         )
-        if not labelled and not any(part.template for part in table.parts):
-            report.needs_examples.append(category)
-            continue
         progress(Update("Naming segments"))
         keys = list(zip(table.item.tolist(), table.segment.tolist(), strict=True))
         rows = [row for row, key in enumerate(keys) if key in wanted]
-        source = "labels" if labelled else "templates"
-        suggestions += [
-            Suggestion(*keys[row], table.parts[chances.argmax()].id, round(float(chances.max()), 4), source)
-            for row, chances in zip(rows, part_chances(table, rows), strict=True)
-            if chances.any()
+        chances = dict(zip((keys[row] for row in rows), part_chances(table, rows), strict=True))
+        sources = dict.fromkeys(chances, "labels" if labelled else "templates")
+        if second_opinion:
+            for item in track([item for item in members if item.id in waiting], "Asking the model", progress):
+                for segment, opinion in second_opinion(item, table.parts).items():
+                    if (key := (item.id, segment)) in chances:
+                        chances[key] = (chances[key] + opinion) / (1 + chances[key].any())
+                        sources[key], report.with_model = "model", True
+        found = [
+            Suggestion(*key, table.parts[each.argmax()].id, round(float(each.max()), 4), sources[key])
+            for key, each in chances.items()
+            if each.any()
         ]
+        if chances and not found:
+            report.needs_examples.append(category)
+        suggestions += found
         report.learned_from += len(labelled)
     progress(Update("Naming segments", 1, 1))
     if suggestions:
@@ -89,18 +112,51 @@ def map_parts(project: Project, items: Sequence[Item] | None = None, progress: P
 
 def part_chances(table: Survey, rows: Sequence[int] | np.ndarray) -> np.ndarray:
     """(len(rows), P): how likely each of these segments is each part, given every label in the table."""
-    templates = adapted_templates(table)
+    templates = _without_specks(table, adapted_templates(table))
     labelled = table.label >= 0
     if not labelled.any() or not len(rows):
         return templates[rows]
-    inputs = np.hstack([table.values, templates], dtype=np.float32)
     examples, count = example_rows(labelled, table.confirmed), len(table.parts)
-    trees = 200 if len(examples) < _EXAMPLES_FOR_A_NETWORK else 60
-    learned = forest_chances(inputs[examples], table.label[examples], count, inputs[rows], trees)
-    if len(examples) >= _EXAMPLES_FOR_A_NETWORK:
-        network = train_network(inputs[examples], table.label[examples], count, min(len(examples) // 5, 3000), 0.02)
-        learned = (learned + network.chances(inputs[rows])) / 2
+    inputs, labels = np.hstack([table.values, templates], dtype=np.float32), table.label[examples]
+    if len(examples) < _MANY_EXAMPLES or not np.ptp(labels):
+        learned = forest_chances(inputs[examples], labels, count, inputs[rows], 200)
+    else:
+        inputs = np.hstack([inputs, _surroundings(table, templates)], dtype=np.float32)
+        known, asked = inputs[examples], inputs[rows]
+        network = train_network(known, labels, count, min(len(examples) // 5, 3000), 0.02)
+        trees = forest_chances(known, labels, count, asked, 60) + boosted_chances(known, labels, count, asked)
+        learned = (trees + network.chances(asked)) / 3
     return blended(templates[rows], learned, shapes_with_part(table, labelled), _HALFWAY)
+
+
+def _part_shares(table: Survey, chances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """(S, P) each: the share of its shape's points that each segment gives to each part, and that the shape does."""
+    own = chances * 10 ** table.values[:, [COLUMN["share"]]]
+    shapes = np.unique(table.item, return_inverse=True)[1]
+    totals = np.zeros_like(own)
+    np.add.at(totals, shapes, own)
+    return own, totals[shapes]
+
+
+def _without_specks(table: Survey, chances: np.ndarray) -> np.ndarray:
+    """A button or a screw alone does not give a chair arms."""
+    shares = _part_shares(table, chances)[1]
+    weighted = chances * shares**4 / (shares**4 + _SPECK**4)
+    return weighted / np.maximum(weighted.sum(axis=1, keepdims=True), 1e-30)
+
+
+def _surroundings(table: Survey, templates: np.ndarray) -> np.ndarray:
+    """What the templates make of each segment's twin, of the two that it touches most, and of the rest of its shape."""
+    told = np.hstack([table.values[:, _TOLD_TO_NEIGHBOURS], templates])
+    twins, *touching = table.links[:, :3].T
+    own, whole = _part_shares(table, templates)
+    return np.hstack(
+        [
+            np.where(twins[:, None] < 0, templates, templates[twins]),
+            *(np.where(rows[:, None] < 0, 0, told[rows]) for rows in touching),
+            np.sqrt(np.abs(whole - own)),
+        ]
+    )
 
 
 def adapted_templates(table: Survey) -> np.ndarray:

@@ -13,7 +13,7 @@ from partlens.geometry.neighbourhoods import sample_rows
 
 _SAMPLE = 2048
 _CELLS = 5
-_CLEAR_FACING = 1.0
+_CLEAR_FACING, _CERTAIN_FACING = 1.0, 4.0
 # How many files are taken to have had each up axis before any is seen. Y is left only on clear evidence.
 _USUAL_UP = np.exp([{"y": 0.0, "z": -3.0}.get(axis, -6.0) for axis in UP_AXES])
 
@@ -33,13 +33,16 @@ def guess_orientations(clouds: Sequence[Cloud], category: str, up: str | None = 
     return [Orientation(each.up, _turns(row[UP_AXES.index(each.up)])) for each, row in zip(chosen, scores, strict=True)]
 
 
-def facing_turns(upright_points: np.ndarray, category: str) -> int:
-    """The further quarter turns that an upright shape needs to face +Z."""
-    return _turns(_scores(upright_points, category)[UP_AXES.index("y")])
+def facing_turns(upright_points: np.ndarray, category: str, trusted: bool) -> int:
+    """The further quarter turns that an upright shape needs to face +Z.
+
+    A `trusted` facing gives way only to evidence that is hardly ever wrong, so that a person can overrule a guess.
+    """
+    return _turns(_scores(upright_points, category)[UP_AXES.index("y")], _CERTAIN_FACING if trusted else _CLEAR_FACING)
 
 
-def _turns(scores: np.ndarray) -> int:
-    return int(scores.argmax()) if scores.max() > scores[0] + _CLEAR_FACING else 0
+def _turns(scores: np.ndarray, margin: float = _CLEAR_FACING) -> int:
+    return int(scores.argmax()) if scores.max() > scores[0] + margin else 0
 
 
 def _likeliest_ups(scores: np.ndarray) -> list[str]:

@@ -22,9 +22,10 @@ class Stance:
 
     @classmethod
     def of(cls, sample: np.ndarray, category: str) -> "Stance":
-        """From an even sample of upright points, without NaN rows. The facing that they came with need not be right."""
+        """From an even sample of upright points, without NaN rows. A shape that plainly faces sideways is turned."""
         rotation = _squaring(sample)
-        rotation = Orientation(turns=facing_turns(sample @ rotation.T, category)).matrix @ rotation
+        turns = facing_turns(sample @ rotation.T, category, trusted=rotation[0, 0] == 1)
+        rotation = Orientation(turns=turns).matrix @ rotation
         columns = rotation @ sample.T
         low = columns.min(axis=1)
         return cls(rotation, low, np.maximum(columns.max(axis=1) - low, 1e-3))

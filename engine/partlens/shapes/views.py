@@ -21,11 +21,6 @@ def render_views(points: np.ndarray, colours: np.ndarray | None, cameras: Sequen
     return np.stack([scene.render(camera).on_white() for camera in cameras])
 
 
-def model_views(points: np.ndarray, colours: np.ndarray | None) -> np.ndarray:
-    """(3, 224, 224, 3) uint8: what the image encoder sees."""
-    return render_views(points, colours, MODEL_CAMERAS, MODEL_VIEW_SIZE)
-
-
 def thumbnail(points: np.ndarray, colours: np.ndarray | None, size: int) -> np.ndarray:
     """(size, size, 4) uint8 RGBA, not premultiplied, transparent around the shape."""
     image = render(points, colours, THUMBNAIL_CAMERA, max(size, _SHARP_SIZE)).rgba()

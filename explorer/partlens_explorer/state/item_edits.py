@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from partlens.cloud import UP_AXES, Orientation
 from partlens.project import Edit, Item
+from partlens.shapes.orientation import guess_orientation
 from partlens_explorer.state.catalogue import Catalogue
 from partlens_explorer.state.document import Document
 from partlens_explorer.state.scene import Scene
@@ -25,7 +26,7 @@ class ItemEdits(QObject):
         return self._scene.item
 
     def set_up(self, axis: str) -> None:
-        self._orient([self.item], Orientation(axis))
+        self._orient([self.item], guess_orientation(self._document.project.cloud(self.item), self.item.category, axis))
 
     def next_up(self) -> None:
         self.set_up(UP_AXES[(UP_AXES.index(self.item.up) + 1) % len(UP_AXES)])

@@ -10,6 +10,7 @@ from partlens.exchange.naming import Names, source_of
 from partlens.exchange.options import Duplicate, ImportOptions, ImportReport, Refusal, counted
 from partlens.exchange.plan import Plan
 from partlens.exchange.repeats import Repeats
+from partlens.exchange.segments import needs_splitting
 from partlens.formats.captions import CaptionRow
 from partlens.formats.shape import Entry, Shape
 from partlens.progress import Progress, Update, silent
@@ -68,7 +69,7 @@ class _Import:
             elif shape:
                 new.append((entry, shape))
             # Splitting a shape takes longer than reading it, so that is when it counts as done.
-            self._advance(shape is None or item is not None or shape.segments is not None)
+            self._advance(shape is None or item is not None or not needs_splitting(shape))
             size += _size(shape) if shape else 0
             del shape
             if size >= _BATCH_BYTES or len(new) + len(repeated) >= _BATCH_SHAPES:
@@ -103,7 +104,7 @@ class _Import:
     def _add(self, batch: list[tuple[Entry, Shape]]) -> None:
         shapes, records = [], []
         for (entry, before), shape in zip(batch, self._plan.completed(batch), strict=True):
-            self._advance(before.segments is None)
+            self._advance(needs_splitting(before))
             category = shape.category or UNKNOWN
             assert shape.segments is not None
             shapes.append(shape)

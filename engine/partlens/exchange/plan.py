@@ -5,6 +5,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from partlens.errors import InputError
@@ -15,7 +16,7 @@ from partlens.formats.captions import CaptionRow, read_captions
 from partlens.formats.discovery import discover
 from partlens.formats.shape import Entry, ReadOptions, Shape
 from partlens.progress import Progress
-from partlens.project.taxonomy import canonical, read_taxonomy
+from partlens.project.taxonomy import built_in_parts, canonical, read_taxonomy
 from partlens.shapes.orientation import guess_orientations
 
 _READERS = min(os.cpu_count() or 1, 4)
@@ -49,6 +50,7 @@ class Plan:
         self._by_caption: dict[str, str] = {}
         self._fallback = category_with_parts(options.parts) or (next(iter(known)) if len(known) == 1 else UNKNOWN)
         self._turns: dict[tuple[Path, str], int] = {}
+        self._parts = cache(lambda category: self.taxonomy or built_in_parts(category))
 
     def read_captions(self) -> dict[Path, list[CaptionRow]]:
         """Do this before reading shapes, since Text2Shape gives their categories only here."""
@@ -99,7 +101,7 @@ class Plan:
                 answers = [(each.up, each.turns) for each in guess_orientations(clouds, category, up)]
             for index, (axis, turns) in zip(indices, answers, strict=True):
                 shapes[index] = replace(shapes[index], up=axis, turns=turns)
-        return (split_automatically(shape) if shape.segments is None else shape for shape in shapes)
+        return (split_automatically(shape, self._parts(shape.category or UNKNOWN)) for shape in shapes)
 
     def _read(self, entry: Entry) -> Shape:
         shape = entry.read()

@@ -1,16 +1,21 @@
 """Turning a file's segments and labels into segments that have one part each."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from partlens.cloud import Cloud
 from partlens.errors import InputError
+from partlens.exchange.categories import part_named_by
 from partlens.formats.shape import Shape
+from partlens.project import Part
+from partlens.shapes.compounds import split_compounds
 from partlens.shapes.segmentation import auto_segments
 
 MAX_SEGMENTS = 100_000
+SOURCE_SEGMENT = "source_segment"
 _LABEL_PREFIX = "label "
-_SPECK, _HUGE = 0.002, 0.4  # shares of the points
 
 
 def source_label(segment_name: str) -> int | None:
@@ -45,7 +50,7 @@ def settle_segments(shape: Shape) -> Shape:
     labels = {} if shape.labels is None else _labels_by_segment(segments, shape.labels, ids)
     if labels is None:
         assert shape.labels is not None
-        cloud = replace(shape.cloud, fields={**shape.cloud.fields, "source_segment": segments})
+        cloud = _with_source(shape.cloud, segments)
         segments, labels, parents = _split_mixed(segments, shape.labels)
         inherited = {new: shape.segment_names[old] for new, old in parents.items() if old in shape.segment_names}
         shape, ids = replace(shape, cloud=cloud, segment_names=inherited), list(labels)
@@ -62,14 +67,32 @@ def settle_segments(shape: Shape) -> Shape:
     return replace(shape, segments=segments, labels=None, segment_parts=parts, segment_names=names)
 
 
-def split_automatically(shape: Shape) -> Shape:
-    """Give segments to a shape that has none. A mesh's connected pieces count, unless they are huge or specks."""
-    segments = auto_segments(shape.cloud.upright(shape.orientation))
-    if shape.pieces is not None:
-        share = np.bincount(shape.pieces)[shape.pieces] / len(shape.pieces)
-        mixed = np.where((share > _SPECK) & (share < _HUGE), shape.pieces, -1 - segments)
-        segments = np.unique(mixed, return_inverse=True)[1].astype(np.int32)
-    return replace(shape, segments=segments)
+def needs_splitting(shape: Shape) -> bool:
+    return shape.segments is None or shape.pieces is not None
+
+
+def split_automatically(shape: Shape, parts: Sequence[Part]) -> Shape:
+    """Give segments to a shape that has none, and cut up those groups of a mesh that span several of the `parts`.
+
+    A group whose name says which part it is stays whole. Where one is cut, the field `source_segment` has the groups.
+    """
+    if not needs_splitting(shape):
+        return shape
+    points = shape.cloud.upright(shape.orientation)
+    groups = auto_segments(points, shape.pieces) if shape.segments is None else shape.segments
+    if shape.pieces is None:
+        return replace(shape, segments=groups)
+    named = [group for group, name in shape.segment_names.items() if part_named_by(name, parts)]
+    segments = split_compounds(points, groups, shape.pieces, parts, named)
+    if shape.segments is None or np.array_equal(segments, groups):
+        return replace(shape, segments=segments)
+    ids, firsts = np.unique(segments, return_index=True)
+    names = {segment: shape.segment_names[groups[first]] for segment, first in zip(ids.tolist(), firsts, strict=True)}
+    return replace(shape, cloud=_with_source(shape.cloud, groups), segments=segments, segment_names=names)
+
+
+def _with_source(cloud: Cloud, segments: np.ndarray) -> Cloud:
+    return replace(cloud, fields={**cloud.fields, SOURCE_SEGMENT: segments})
 
 
 def _labels_by_segment(segments: np.ndarray, labels: np.ndarray, ids: list[int]) -> dict[int, int] | None:

@@ -28,7 +28,7 @@ class Shape:
     suggested: Collection[int] = ()  # the segments whose part was only a suggestion
     captions: Sequence[tuple[str, str | None]] = ()  # text, and the model that wrote it
     mesh: Mesh | None = None
-    pieces: np.ndarray | None = None  # (N,) the connected pieces of a mesh that has no groups
+    pieces: np.ndarray | None = None  # (N,) the connected pieces of a mesh, unless someone has segmented it
     category: str | None = None
     split: str | None = None
     up: str | None = None  # where the format fixes it

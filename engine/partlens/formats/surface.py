@@ -80,6 +80,7 @@ def sample_surface(surface: Surface, count: int) -> Shape:
     chosen = random.permutation(chosen)
     weights = random.dirichlet(np.ones(3), len(chosen))
 
+    is_labelled = surface.labels is not None or (has_groups and not surface.group_names)
     corners = faces[chosen]
     nearest = corners[np.arange(len(chosen)), weights.argmax(axis=1)]
     fields = dict(zip(NORMALS, (normals[chosen] / areas[chosen, None]).T.astype(np.float32, order="C"), strict=True))
@@ -90,7 +91,7 @@ def sample_surface(surface: Surface, count: int) -> Shape:
         None if surface.labels is None else surface.labels[chosen],
         segment_names=surface.group_names if has_groups else {},
         mesh=Mesh(vertices, faces.astype(np.int32)),
-        pieces=None if has_groups else _pieces(vertices, faces)[corners[:, 0]],
+        pieces=None if is_labelled else _pieces(vertices, faces)[corners[:, 0]],
         warnings=surface.warnings,
     )
 

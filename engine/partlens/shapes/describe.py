@@ -45,16 +45,23 @@ def measure(
     sizes = np.bincount(point_parts + 1, minlength=len(parts) + 1)
     rows = sample_rows(points, _SAMPLE)
     floor, top = points[rows, 1].min(), points[rows, 1].max()
+    on_floor = point_parts[rows[points[rows, 1] < floor + 0.05 * (top - floor)]]
     records = []
     for number in np.flatnonzero(sizes[1:]).tolist():
         own = rows[point_parts[rows] == number]
+        form = measure_form(points[own], floor, top)
+        if usual_noun(parts[number]) != parts[number].name and form.shape not in SUPPORTS:
+            if form.count == 1 and np.ptp(points[own, 0]) > np.ptp(points[rows, 0]) / 2:  # a pair that is joined
+                form = Form()
+            elif 0 < np.count_nonzero(on_floor == number) < 0.9 * len(on_floor):  # such as a back with its own posts
+                form.count = None
         records.append(
             PartRecord(
                 part=parts[number].id,
                 name=parts[number].name,
                 size=np.ptp(points[own], axis=0).astype(float).round(3).tolist() if len(own) else (0, 0, 0),
                 colour=None if colours is None else _main_colour(colours[own]),
-                **measure_form(points[own], floor, top).model_dump(),
+                **form.model_dump(),
             )
         )
     all_named = sizes[0] <= _UNNAMED_SHARE * len(points)

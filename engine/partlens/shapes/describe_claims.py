@@ -27,9 +27,9 @@ _MEASURED = {
         "solid: solid; slatted/ladder/open: slatted slats slat bars spindles open holes gaps lattice; ladder: ladder"
     ),
     "colour": _meanings(
-    "red: red maroon burgundy; orange: orange; yellow: yellow gold golden; green: green; teal: teal turquoise;"
-    "blue: blue navy; purple: purple violet; pink: pink; brown: brown; brown/beige: tan; beige: beige cream;"
-    "black: black; white: white; grey: grey gray silver"
+        "red: red maroon burgundy; orange: orange; yellow: yellow gold golden; green: green; teal: teal turquoise;"
+        "blue: blue navy; purple: purple violet; pink: pink; brown: brown; brown/beige: tan; beige: beige cream;"
+        "black: black; white: white; grey: grey gray silver"
     ),
 }
 _MATERIALS = {"wood": "wooden", "metallic": "metal", "steel": "metal", "cloth": "fabric"} | {

@@ -175,7 +175,9 @@ def _slices(points: np.ndarray, link: float) -> list[_Slice]:
     heights = points[:, 1] - points[:, 1].min()
     bands = np.minimum(heights * count / max(heights.max(), 1e-6), count - 1).astype(int)
     groups = _groups(np.column_stack([points[:, ::2], 2 * link * bands]), link)  # set apart, to be grouped in one go
-    return [_Slice(band / count, _pieces(points[bands == band, ::2], groups[bands == band])) for band in np.unique(bands)]
+    return [
+        _Slice(band / count, _pieces(points[bands == band, ::2], groups[bands == band])) for band in np.unique(bands)
+    ]
 
 
 def _groups(points: np.ndarray, link: float) -> np.ndarray:

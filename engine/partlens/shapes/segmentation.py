@@ -15,16 +15,29 @@ _SAMPLE = 4096
 _PATCHES = 128
 _THINNEST = 0.006  # of the diagonal: anything thinner counts as this thick
 _PIECE_COST = 0.02
+_SPECK, _HUGE = 0.002, 0.4  # shares of the shape
 
 
-def auto_segments(upright_points: np.ndarray) -> np.ndarray:
-    """(N,) int32: a piece for each point, numbered from 0 by falling size. Rows without a position join piece 0."""
+def auto_segments(upright_points: np.ndarray, connected: np.ndarray | None = None, share: float = 1.0) -> np.ndarray:
+    """(N,) int32: a piece for each point, numbered from 0 by falling size. Rows without a position join piece 0.
+
+    A mesh's `connected` pieces count as they are, unless they are huge, specks or -1. The points may be only a
+    `share` of their shape.
+    """
     sample = upright_points[sample_rows(upright_points, _SAMPLE)]
     if not len(sample):
         return np.zeros(len(upright_points), np.int32)
-    [pieces] = partitions(sample, neighbours(sample, 8)[1], [_PIECE_COST])
-    ranks = np.argsort(np.argsort(-np.bincount(pieces), kind="stable")).astype(np.int32)
-    return np.append(ranks[pieces], np.int32(0))[nearest_in_sample(sample, upright_points)]
+    [pieces] = partitions(sample, neighbours(sample, 8)[1], [_PIECE_COST / share])
+    pieces = np.append(_by_size(pieces), np.int32(0))[nearest_in_sample(sample, upright_points)]
+    if connected is None:
+        return pieces
+    shares = np.bincount(connected + 1)[connected + 1] * share / len(connected)
+    usable = (connected >= 0) & (shares > _SPECK) & (shares < _HUGE)
+    return _by_size(_renumbered(np.where(usable, connected + pieces.max() + 1, pieces)))
+
+
+def _by_size(pieces: np.ndarray) -> np.ndarray:
+    return np.argsort(np.argsort(-np.bincount(pieces), kind="stable")).astype(np.int32)[pieces]
 
 
 def partitions(points: np.ndarray, nearby: np.ndarray, costs: Sequence[float], seed: int = 0) -> list[np.ndarray]:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from partlens.exchange.numbering import remember_numbers
 from partlens.formats.shapenetpart import CATEGORIES, SYNSETS
 from partlens.project import Part, Project
 from partlens.project.taxonomy import BUILT_IN, built_in_parts, find_part, new_part, successor
+from partlens.project.taxonomy_edits import import_taxonomy
 
 UNKNOWN = "object"
 _FOLDERS_ABOVE = 3
@@ -133,17 +133,8 @@ class PartBook:
 
 def adopt_taxonomy(project: Project, parts: Sequence[Part], source: Path) -> None:
     """Give a new category these parts. For a known one, add and update parts as one undo step."""
-    present = project.parts(parts[0].category, retired=True)
-    if not present:
+    if not project.parts(parts[0].category, retired=True):
         project.add_parts(parts)
         return
-    same = {
-        part.id: next((old for old in present if old.name == part.name or old.id == part.id), None) for part in parts
-    }
-    ids: dict[str | None, str] = {part_id: old.id if old else part_id for part_id, old in same.items()}
-    added = [part.id for part in parts if not same[part.id]]
     with project.edit(f"Use the taxonomy {source.name}") as edit:
-        for part in parts:
-            old = same[part.id]
-            position = old.position if old else len(present) + added.index(part.id)
-            edit.put_part(replace(part, id=ids[part.id], position=position, fallback=ids.get(part.fallback)))
+        import_taxonomy(edit, source)

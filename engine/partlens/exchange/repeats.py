@@ -63,12 +63,10 @@ class Repeats:
         assert shape.segments is not None
         names = {segment.id: segment.name for segment in self._project.segments(item)}
         same_names = all(names.get(segment, name) == name for segment, name in shape.segment_names.items() if name)
-        return same_names and (
-            np.array_equal(self._project.imported_segments(item), shape.segments)
-            or np.array_equal(
-                self._project.cloud(item, with_fields=True).fields.get(SOURCE_SEGMENT, ()), shape.segments
-            )
-        )
+        if same_names and np.array_equal(self._project.imported_segments(item), shape.segments):
+            return True
+        uncut = self._project.cloud(item, with_fields=True).fields.get(SOURCE_SEGMENT, ())
+        return same_names and np.array_equal(uncut, shape.segments)
 
     def _take_labels(self, edit: Edit, item: Item, shape: Shape, labels: Mapping[int, str]) -> None:
         assert shape.segments is not None

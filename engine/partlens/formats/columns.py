@@ -16,9 +16,9 @@ POSITIONS: tuple[tuple[str, ...], ...] = (AXES, ("easting", "northing", "elevati
 POSITIONS += tuple(
     tuple(form.format(axis) for axis in AXES) for form in ("pos{}", "position{}", "{}coord", "{}mm", "{}m")
 )
-_COLOURS = (RGB, ("r", "g", "b"), ("diffusered", "diffusegreen", "diffuseblue"))
+_COLOURS = (RGB, ("r", "g", "b"), ("rf", "gf", "bf"), ("diffusered", "diffusegreen", "diffuseblue"))
 _SEGMENTS = ("segment", "segments", "segmentid", "instance", "instanceid")
-_LABELS = ("label", "labels", "part", "partid", "class", "seg", "pid")
+_LABELS = ("label", "labels", "part", "partid", "partlabel", "partlabels", "class", "seg", "pid")
 
 
 def role(heading: str) -> str:
@@ -32,7 +32,7 @@ def role(heading: str) -> str:
 
 def shape_from_columns(columns: Mapping[str, np.ndarray]) -> Shape:
     """Whatever is not recognised stays with the cloud as a field."""
-    rest = dict(columns)
+    rest = _unpacked(columns)
     names = {role(name): name for name in reversed(rest) if rest[name].ndim == 1}
 
     def take_three(choices: tuple[tuple[str, ...], ...]) -> list[np.ndarray] | None:
@@ -58,6 +58,18 @@ def shape_from_columns(columns: Mapping[str, np.ndarray]) -> Shape:
     fields = {name: _storable(values) for name, values in rest.items()}
     cloud = Cloud(_positions(axes), channels and as_colours(np.stack(channels, axis=1)), fields)
     return Shape(cloud, segments, labels, label_names, segment_names)
+
+
+def _unpacked(columns: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """The Point Cloud Library packs a colour into the four bytes of one number, whatever its type."""
+    rest = dict(columns)
+    for name in ("rgb", "rgba"):
+        if name in rest and rest[name].ndim == 1 and rest[name].dtype.str[1:] in ("f4", "u4", "i4"):
+            packed = _storable(rest.pop(name)).view(np.uint32)
+            rest |= {
+                channel: (packed >> shift).astype(np.uint8) for channel, shift in zip(RGB, (16, 8, 0), strict=True)
+            }
+    return rest
 
 
 def name_columns(columns: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
@@ -117,6 +129,8 @@ def whole_numbers(values: np.ndarray) -> np.ndarray | None:
     """(N,) int32 with -1 for a missing value, or None if these are not whole numbers."""
     if values.dtype.kind == "f":
         values = np.where(np.isnan(values), -1, values)
+    elif values.dtype == np.uint32:  # whose largest value stands for none
+        values = np.where(values == np.iinfo(np.uint32).max, np.int64(-1), values)
     with np.errstate(invalid="ignore"):
         ids = values.astype(np.int32)
     return ids if np.array_equal(ids, values) else None

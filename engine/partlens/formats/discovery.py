@@ -11,6 +11,7 @@ import h5py
 
 from partlens.errors import InputError
 from partlens.formats import captions, shapenetpart
+from partlens.formats.columns import AXES
 from partlens.formats.hdf5 import find_hdf5
 from partlens.formats.las import read_las
 from partlens.formats.npy import read_npy, read_npz
@@ -129,7 +130,8 @@ def _take_file(path: Path, options: ReadOptions, found: Found, chosen: bool) -> 
 def _holds_captions(path: Path, chosen: bool) -> bool:
     if path.suffix.lower() in captions.JSON_SUFFIXES:
         return chosen or bool(re.search("caption|description", path.stem.lower()))
-    return path.suffix.lower() in _ANY_TEXT and find_header(read_head(path)[0], captions.COLUMNS) is not None
+    lines = read_head(path)[0] if path.suffix.lower() in _ANY_TEXT else []
+    return bool(find_header(lines, captions.COLUMNS)) and not find_header(lines, {axis: (axis,) for axis in AXES})
 
 
 def _in_data_set(path: Path) -> list[Entry]:

@@ -17,7 +17,7 @@ from partlens.formats.six_decimals import parse_six_decimals
 
 BLOCK = 1 << 23
 _NUMBER = re.compile(r"[-+]?((\d+([.,]\d+|\.)?|[.,]\d+)(e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE | re.ASCII)
-_MISSING = ("", "NA", "N/A", "n/a", "null", "NULL", "None", "#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!")
+MISSING = ("", "NA", "N/A", "n/a", "null", "NULL", "None", "#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!")
 _DECIMAL_COMMA = re.compile(rb"\d,\d")
 _QUOTED_DECIMAL_COMMA = re.compile(rb'(^|,)"-?\d+,\d', re.MULTILINE)
 
@@ -36,10 +36,11 @@ def is_number(cell: str) -> bool:
 
 def is_comment(line: str) -> bool:
     line = line.lstrip('\ufeff" \t')
-    return line.startswith(("#", "//")) and not line.startswith(_MISSING[1:])
+    return line.startswith(("#", "//")) and not line.startswith(MISSING[1:])
 
 
 def split_cells(line: str, separator: str) -> list[str]:
+    line = line.replace("−", "-")  # as spreadsheets write a minus in Sweden
     line = " ".join(line.split()) if separator == " " else line
     cells = next(csv.reader([line], delimiter=separator)) if '"' in line else line.split(separator)
     return [cell.strip() for cell in cells]
@@ -105,7 +106,7 @@ def _fault(rows: dict[int, list[str]], dialect: Dialect) -> str:
         (f"Line {number} has '{cell[:30]}'", cell)
         for number, row in rows.items()
         for place, cell in enumerate(row)
-        if place not in dialect.words and cell not in _MISSING
+        if place not in dialect.words and cell not in MISSING
     ]
     if wrong := next((where for where, cell in cells if not is_number(cell)), None):
         return f"{wrong} where a number belongs. Write numbers without units or thousands separators."
@@ -135,7 +136,7 @@ def _parse_tidy(text: bytes, dialect: Dialect, strict: bool) -> list[np.ndarray]
         pyarrow.csv.ReadOptions(use_threads=False, column_names=names),
         pyarrow.csv.ParseOptions(delimiter=dialect.separator, quote_char='"' if strict else False),
         pyarrow.csv.ConvertOptions(
-            column_types=types, null_values=[] if strict else _MISSING, decimal_point="," if comma else "."
+            column_types=types, null_values=[] if strict else MISSING, decimal_point="," if comma else "."
         ),
     )
     return [column.to_numpy() for column in table.columns]

@@ -47,6 +47,8 @@ class _Contents:
                 raise InputError(f"Line {number} cannot be read: '{line[:60]}'.") from error
 
     def _take(self, keyword: str, words: list[str]) -> None:
+        if keyword in ("v", "vt") and "," in "".join(words):  # some exporters follow the computer's decimal mark
+            words = [word.replace(",", ".") for word in words]
         if keyword == "v":
             self.vertices.extend((float(words[0]), float(words[1]), float(words[2])))
             if len(words) >= 6:

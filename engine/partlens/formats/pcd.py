@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from partlens.errors import InputError
-from partlens.formats.columns import RGB, shape_from_columns
+from partlens.formats.columns import shape_from_columns
 from partlens.formats.numbers import Dialect, blocks, parse_rows
 from partlens.formats.shape import ReadOptions, Shape, check_count, check_length
 
@@ -33,15 +33,17 @@ def read_pcd(path: Path, options: ReadOptions) -> Shape:
         if header.data == Encoding.ASCII:
             table = parse_rows(blocks(file), Dialect(len(names)), len(lines) + 1)
             check_length(header.points, len(table[0]))
-            columns = {name: table.pop(0).astype(layout[name]) for name in names}
+            columns = {name: _typed(name, table.pop(0), layout[name]) for name in names}
         else:
             if header.data == Encoding.BINARY:
                 check_length(header.points, (path.stat().st_size - file.tell()) // layout.itemsize)
             file.seek(0)
             rows = PointCloud.from_fileobj(file).pc_data
             columns = {name: rows[each] for name, each in zip(names, rows.dtype.names or (), strict=True)}
-    for name in ("rgb", "rgba"):
-        if name in columns and columns[name].itemsize == 4:
-            channels = PointCloud.decode_rgb(np.ascontiguousarray(columns.pop(name)))
-            columns |= dict(zip(RGB, channels.T, strict=True))
     return shape_from_columns({name: values for name, values in columns.items() if not name.startswith(_PADDING)})
+
+
+def _typed(name: str, values: np.ndarray, declared: np.dtype) -> np.ndarray:
+    """Some versions of PCL call a packed colour a float, and yet write its bits as an integer."""
+    is_bits = name in ("rgb", "rgba") and bool(((values >= 0) & (values < 1 << 32) & (values % 1 == 0)).all())
+    return values.astype(np.uint32 if is_bits else declared)

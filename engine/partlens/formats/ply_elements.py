@@ -1,5 +1,6 @@
 """A PLY file's header and elements, as columns. plyfile reads the header and binary data."""
 
+import codecs
 import io
 import re
 from collections.abc import Iterator
@@ -35,7 +36,7 @@ class _AsciiHeader(io.BufferedReader):
 def read_elements(path: Path) -> tuple[str, dict[str, Element]]:
     """The header's text, and the elements that have rows. Lists of one length become a second axis."""
     with _AsciiHeader(io.FileIO(path)) as file:
-        lines = [file.readline(5)]
+        lines = [file.readline(8).removeprefix(codecs.BOM_UTF8)]
         while lines[-1].strip() != b"end_header":
             if lines[0].strip() != b"ply" or not lines[-1] or file.tell() > _MAX_HEADER:
                 raise InputError("It has no complete PLY header.")
@@ -81,7 +82,8 @@ def _read_text(file: io.BufferedReader, header: str, counts: dict[str, int]) -> 
     """plyfile is many times slower on text, and refuses the extra values that MeshLab writes after a face."""
     lines = filter(bytes.strip, file)
     line, elements = header.count("\n") + 1, {}
-    for element in PlyData.read(io.BytesIO(_COUNT.sub(r"\g<1>0", header).encode("ascii", "replace"))):
+    without_rows = "\n".join(filter(None, map(str.strip, _COUNT.sub(r"\g<1>0", header).splitlines()))) + "\n"
+    for element in PlyData.read(io.BytesIO(without_rows.encode("ascii", "replace"))):
         layout, chunks = element.dtype(), _chunks(lines, element.name, counts[element.name])
         if layout.hasobject:
             elements[element.name] = _rows_with_lists(chunks, element)

@@ -24,6 +24,8 @@ def read_scene(path: Path, options: ReadOptions) -> Shape:
         geometry = scene.geometry[key]
         placed = trimesh.transform_points(geometry.vertices, transform)
         if isinstance(geometry, trimesh.Trimesh) and len(geometry.faces):
+            if not geometry.faces.any():  # what trimesh leaves of data that it cannot unpack
+                raise InputError("Its meshes are compressed, as with Draco. Export it without compression.")
             meshes.append((placed, geometry))
             # trimesh makes a node with a random name for each material of a glTF mesh.
             is_primitive = geometry.metadata.get("from_gltf_primitive")

@@ -92,11 +92,13 @@ def check_length(promised: int, found: int) -> None:
 def named_file(name: str, beside: Path, root: Path) -> Path | None:
     """The file that the file `beside` names, unless it is missing or outside `root`.
 
-    Exporters write their own machine's paths and letter case, so the bare name is tried too.
+    Exporters write their own machine's paths and letter case, so the bare name is tried too, also in a folder of textures.
     """
     written = PureWindowsPath(name.strip().strip('"'))
     places = [] if written.anchor else [beside.parent / written.as_posix()]
-    namesakes = (path for path in beside.parent.iterdir() if path.name.casefold() == written.name.casefold())
+    folders = (beside.parent / name for name in ("", written.parent.name, "textures"))
+    nearby = (path for folder in folders if folder.is_dir() for path in folder.iterdir())
+    namesakes = (path for path in nearby if path.name.casefold() == written.name.casefold())
     return next(
         (path for path in chain(places, namesakes) if path.resolve().is_relative_to(root.resolve()) and path.is_file()),
         None,

@@ -1,37 +1,50 @@
 """Clouds as text, one point a line: XYZ, PTS, CSV and their kin."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
+import numpy as np
+
 from partlens.errors import InputError
-from partlens.formats.columns import POSITIONS, name_columns, role, shape_from_columns
-from partlens.formats.numbers import BLOCK, Dialect, is_comment, is_number, parse_rows, split_cells
+from partlens.formats.columns import AXES, POSITIONS, RGB, name_columns, role, shape_from_columns
+from partlens.formats.numbers import BLOCK, MISSING, Dialect, is_comment, is_number, parse_rows, split_cells
 from partlens.formats.shape import ReadOptions, Shape
 from partlens.formats.text import read_head
 
 _SEPARATORS = (";", "\t", "|", ",", " ")
+_PANDAS_HEADER = re.compile(r"(,?)0,1,2(,3(,\d+)*)?")  # for a table whose columns have no names
 
 
 class _Layout(NamedTuple):
     start: int  # lines before the first row
     dialect: Dialect
     names: list[str] | None
+    indexed: bool = False  # whether the first column only numbers the rows
 
 
 def read_xyz(path: Path, options: ReadOptions) -> Shape:
     lines, encoding = read_head(path)
-    start, dialect, names = _layout(lines, counts=path.suffix.lower() == ".pts")
+    start, dialect, names, indexed = _layout(lines, counts=path.suffix.lower() == ".pts")
     with path.open(encoding=encoding, errors="replace") as file:
         for _ in range(start):
             file.readline()
-        columns = parse_rows(_utf8_blocks(file), dialect, start + 1)
+        columns = parse_rows(_utf8_blocks(file), dialect, start + 1)[indexed:]
     if names:
         return shape_from_columns(dict(zip(names, columns, strict=True)))
+    if path.suffix.lower() == ".xyzrgb" and len(columns) == 6:
+        return shape_from_columns(dict(zip((*AXES, *RGB), columns, strict=True)))
+    if len(columns) > 3 and _counts_rows(columns[0]):
+        raise InputError("Its first column numbers the rows. Add a header that names the columns x, y and z.")
     if dialect.counts and start and len(columns) in (4, 7):  # Leica's PTS puts an intensity before the colour
         intensity = columns.pop(3)
         return shape_from_columns(name_columns(columns) | {"intensity": intensity})
     return shape_from_columns(name_columns(columns))
+
+
+def _counts_rows(column: np.ndarray) -> bool:
+    return len(column) >= 20 and column[-1] - column[0] == len(column) - 1 and bool((np.diff(column) == 1).all())
 
 
 def holds_points(lines: list[str]) -> bool:
@@ -50,12 +63,14 @@ def _utf8_blocks(file: TextIO) -> Iterator[bytes]:
 
 def _layout(lines: list[str], counts: bool) -> _Layout:
     """Rows start below a header that names x, y and z, or else at the first line with three numbers."""
+    if lines[1:] and "." in lines[1] and (numbered := _PANDAS_HEADER.fullmatch(lines[0])):
+        width, indexed = lines[0].count(",") + 1, bool(numbered[1])
+        return _Layout(1, _dialect(lines[1:], ",", width, counts, None), None, indexed)
     for number, line in enumerate(lines[:100]):
         options = {separator: split_cells(line[:100_000], separator) for separator in _SEPARATORS}
         for separator in _SEPARATORS:
             if names := _headings(line, separator):
-                has_count = "".join(lines[number + 1 : number + 2]).strip().isdigit()  # as CloudCompare may write
-                start = number + 1 + has_count
+                start = number + 1 + _is_count_or_units("".join(lines[number + 1 : number + 2]), separator)
                 widths = {len(_trimmed(split_cells(row, separator))) for row in lines[start : start + 5]}
                 if len(names) in widths or not is_comment(line):
                     return _Layout(start, _dialect(lines[start:], separator, len(names), counts, names), names)
@@ -67,6 +82,12 @@ def _layout(lines: list[str], counts: bool) -> _Layout:
             start = _first_row(lines[:number], separator, width)
             return _Layout(start, _dialect(lines[start:], separator, width, counts, None), None)
     raise InputError("It holds no points: no line has three numbers for x, y and z.")
+
+
+def _is_count_or_units(line: str, separator: str) -> bool:
+    """CloudCompare may write the number of points under the header, and people write units there."""
+    cells = split_cells(line, separator)
+    return line.strip().isdigit() or not any(is_number(cell) or cell in MISSING[1:] for cell in cells)
 
 
 def _is_row(cells: list[str]) -> bool:

@@ -14,7 +14,7 @@ from partlens.shapes.segmentation import auto_segments
 from partlens.shapes.templates import fallback_columns, template_chances
 
 _LARGE_GROUP = 0.15  # of the shape's points
-_EVIDENT_PART = 0.1  # likewise
+_LACKING_PART, _EVIDENT_PART = 0.03, 0.1  # likewise
 _TALL_GROUP, _TALL_FRAME = 0.3, 0.55  # of the shape's height
 _HIDDEN_IN_GROUP = 0.12  # of the group's points
 
@@ -39,7 +39,7 @@ def split_compounds(
 
     as_grouped, as_cut = (_point_parts(points, segments, parts) for segments in (groups, finer))
     before, after = (np.bincount(each, minlength=len(parts)) / len(each) for each in (as_grouped, as_cut))
-    hidden = ((after > _EVIDENT_PART) & (before < after / 3))[as_cut]
+    hidden = ((after > _EVIDENT_PART) & (before < _LACKING_PART))[as_cut]
     compound = [group for group in large if hidden[groups == group].mean() > _HIDDEN_IN_GROUP]
     return np.where(np.isin(groups, compound), finer, groups)
 

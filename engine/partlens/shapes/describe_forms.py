@@ -34,7 +34,9 @@ def measure_form(points: np.ndarray, floor: float, top: float) -> Form:
     low, high = points[:, 1].min() - floor, points[:, 1].max() - floor
     central = np.abs(points[:, ::2].min(axis=0) + points[:, ::2].max(axis=0)).max() < 0.26
     if low < 0.12 * (top - floor) and low < 0.5 * high and central:
-        return _support(points)
+        form = _support(points)
+        is_plate = np.ptp(points[:, 1]) < 0.2 * np.ptp(points[:, ::2], axis=0).max()
+        return _sheet(points).model_copy(update={"count": 1}) if is_plate and form == Form() else form
     x = points[:, 0]
     sides = [points[x < 0], points[x > 0]]
     if min(map(len, sides)) > 0.2 * len(points) and np.mean(np.abs(x) < 0.4 * np.median(np.abs(x))) < 0.02:
@@ -62,7 +64,10 @@ def _sheet(points: np.ndarray) -> Form:
     bow = np.linalg.lstsq(terms, depth)[0]
     thickness = np.ptp(np.percentile(depth - terms @ bow, [5, 95])) / max(width, height)
     hull = ConvexHull(face, qhull_options="QJ")
-    surface, slats = _surface(face, hull) if thickness < 0.4 else (None, None)  # a block has no one face
+    spacing = np.median(KDTree(points).query(points[:: len(points) // 32 + 1], 2)[0][:, 1])
+    surface, slats = _surface(face, hull, spacing) if thickness < 0.4 else (None, None)  # a block has no one face
+    if level and slats:  # a seat has neither rungs nor uprights
+        surface, slats = "slatted", None
     form = Form(surface=surface, slats=slats, thickness=_word(thickness, "thin", 0.075, 0.2, "thick"))
     form.shape = _outline(face[hull.vertices], hull.volume)
     if not level:
@@ -86,10 +91,12 @@ def _outline(corners: np.ndarray, area: float) -> str | None:
     return None
 
 
-def _surface(face: np.ndarray, hull: ConvexHull) -> tuple[str | None, int | None]:
+def _surface(face: np.ndarray, hull: ConvexHull, spacing: float) -> tuple[str | None, int | None]:
+    """The rows of a voxel grid or a scanner are `spacing` apart, and are no slats."""
+    narrowest = 1.5 * spacing / np.ptp(face, axis=0)
     x, y = ((face - face.min(axis=0)) / np.ptp(face, axis=0)).T
-    uprights = max(_bars(x[(y > low) & (y < low + 0.25)]) for low in (0.3, 0.45))
-    rungs = _bars(y[np.abs(x - 0.5) < 0.3])
+    uprights = max(_bars(x[(y > low) & (y < low + 0.25)], narrowest[0]) for low in (0.3, 0.45))
+    rungs = _bars(y[np.abs(x - 0.5) < 0.3], narrowest[1])
     if uprights >= 4 and rungs < 3:
         return "slatted", uprights
     if rungs >= 3:
@@ -98,14 +105,14 @@ def _surface(face: np.ndarray, hull: ConvexHull) -> tuple[str | None, int | None
     grid = grid[(grid @ hull.equations[:, :2].T + hull.equations[:, 2] < 0).all(axis=1)]
     # At random, a solid face leaves under 2% of itself this far from every point. Its sides pile up on its rim.
     on_face = max(np.sum((np.abs(x - 0.5) < 0.4) & (np.abs(y - 0.5) < 0.4)) / 0.64, len(face) / 2)
-    empty = KDTree(face).query(grid)[0] > max(1.15 * np.sqrt(hull.volume / min(on_face, len(face))), 0.008)
+    empty = KDTree(face).query(grid)[0] > max(1.15 * np.sqrt(hull.volume / min(on_face, len(face))), 0.008, spacing)
     return _word(empty.sum() / max(1, len(grid)), "solid", 0.08, 0.17, "open"), None
 
 
-def _bars(places: np.ndarray) -> int:
+def _bars(places: np.ndarray, narrowest: float) -> int:
     """The number of runs in values from 0 to 1, parted by gaps too wide to be chance."""
     away_from_rim = np.sum(np.abs(places - 0.5) < 0.42) / 0.84
-    return 1 + int(np.sum(np.diff(np.sort(places)) > max(0.03, 9 / max(1, away_from_rim))))
+    return 1 + int(np.sum(np.diff(np.sort(places)) > max(0.03, narrowest, 9 / max(1, away_from_rim))))
 
 
 class _Slice(NamedTuple):

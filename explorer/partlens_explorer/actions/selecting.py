@@ -14,6 +14,7 @@ from partlens_explorer.state.selecting import Combine, Selecting, Tool
 
 _TOOLS = {
     Tool.CLICK: ("Click", "V", "Click a segment, or double-click its whole part", "cursor-default-outline"),
+    Tool.SMART: ("Smart click", "S", "Click a whole part, whatever its segments are", "creation-outline"),
     Tool.BOX: ("Box", "B", "Drag a box around points", "select"),
     Tool.LASSO: ("Lasso", "L", "Draw a line around points", "lasso"),
     Tool.BRUSH: ("Brush", "P", "Paint over points", "brush"),

@@ -16,12 +16,13 @@ from partlens_explorer.viewport import CloudView, Drag
 
 _DRAGS = {Tool.BOX: Drag.BOX, Tool.LASSO: Drag.LASSO, Tool.BRUSH: Drag.BRUSH}
 _HINTS = {
+    Tool.SMART: "Shift-click what is missing · Ctrl-click what is too much",
     Tool.BOX: "Shift adds · Ctrl subtracts · right-drag turns",
     Tool.LASSO: "Shift adds · Ctrl subtracts · right-drag turns",
     Tool.BRUSH: "Ctrl erases · [ and ] set the size · right-drag turns",
 }
 _TOOL_BAR = (
-    ("tool-click", "tool-box", "tool-lasso", "tool-brush"),
+    ("tool-click", "tool-smart", "tool-box", "tool-lasso", "tool-brush"),
     ("select-add", "select-subtract", "select-through"),
     ("invert", "mirror-twin"),
     ("split-segment", "merge-segments"),

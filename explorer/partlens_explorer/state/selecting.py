@@ -5,16 +5,19 @@ from enum import Enum, auto
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from partlens.project import Part
+from partlens.shapes.smart_click import SmartClick
 from partlens.shapes.symmetry import mirror_twin
 from partlens_explorer.state.arrangement import Arrangement
 from partlens_explorer.state.notices import Notices
-from partlens_explorer.state.scene import Scene
+from partlens_explorer.state.scene import Scene, Shape
 
 _BRUSH_RADII = (3.0, 200.0)  # pixels
 
 
 class Tool(Enum):
     CLICK = auto()
+    SMART = auto()
     BOX = auto()
     LASSO = auto()
     BRUSH = auto()
@@ -41,6 +44,9 @@ class Selecting(QObject):
         self._used = False  # an edit has used the selection as it is now
         self._stroke = Combine.ADD
         self._clicks: dict[int, bool] = {}  # row → whether it is inside the wanted part
+        self._before_clicks: np.ndarray | None = None  # the selection that they add to, or take from
+        self._smart: tuple[list[Part], SmartClick] | None = None  # with the parts that it was made for
+        scene.opened.connect(self._forget_shape)
         scene.labels_changed.connect(self._notice_edit)
         scene.selection_changed.connect(self._notice_selection)
 
@@ -66,7 +72,11 @@ class Selecting(QObject):
         if shape is None or row < 0:
             if combine is Combine.REPLACE:
                 self._scene.select(None)
-        elif self._is_free(row):
+        elif not self._is_free(row):
+            pass
+        elif self.tool is Tool.SMART:
+            self._smart_click(shape, row, combine)
+        else:
             self._take_segments([int(shape.point_segments[row])], combine)
 
     def double_click(self, row: int, held: Combine | None = None) -> None:
@@ -108,6 +118,26 @@ class Selecting(QObject):
             self._take(twin, Combine.ADD)
         else:
             self._notices.tell("There is nothing more to select at the mirror image of the selection.")
+
+    def _smart_click(self, shape: Shape, row: int, combine: Combine) -> None:
+        """Later clicks refine the first. On a selection made in another way, they add or take away a whole part."""
+        if self._smart is None or self._smart[0] != self._scene.parts:
+            self._smart = self._scene.parts, SmartClick(shape.points, shape.item.category, self._scene.parts)
+        clicks = {} if combine is Combine.REPLACE else self._clicks
+        if not clicks:
+            self._before_clicks = None if combine is Combine.REPLACE else self._scene.selection
+            if combine is Combine.SUBTRACT:
+                self._take(self._smart[1].select({row: True}), combine)
+                return
+        clicks = clicks | {row: combine is not Combine.SUBTRACT}
+        mask = self._smart[1].select(clicks)
+        if self._before_clicks is not None:
+            mask |= self._before_clicks
+        self._take(mask, Combine.REPLACE)
+        self._clicks = clicks
+
+    def _forget_shape(self) -> None:
+        self._smart = self._before_clicks = None
 
     def _is_free(self, row: int) -> bool:
         protected = self._arrangement.protected

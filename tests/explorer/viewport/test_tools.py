@@ -11,6 +11,7 @@ from partlens.geometry.render import Camera
 from partlens.geometry.viewpoint import Viewpoint
 from partlens.project import NewItem
 from partlens.project.taxonomy import built_in_parts
+from support import furniture
 from support.sheets import in_box, on_screen, two_sheets
 from support.strokes import CTRL, SHIFT, drag
 from support.window import click, click_point, parts_by_segment, press
@@ -170,6 +171,30 @@ def test_clicks_take_segments_and_a_double_click_the_part(chair):
     assert chair.scene.selection is None
     QTest.mouseDClick(chair.view, Qt.MouseButton.LeftButton, pos=chair.view.position_of(middle_row(chair, RIGHT_LEG)))
     assert_selected(chair, segment_mask(LEFT_LEG, RIGHT_LEG))
+
+
+def test_a_smart_click_takes_a_part_of_an_unsegmented_shape_and_more_clicks_refine_it(show):
+    made = furniture.furniture("it", furniture.legs() + furniture.SEAT + furniture.SOLID_BACK)
+    window = show(made.cloud.points, np.zeros(len(made.cloud), int), {})
+    legs, seat = made.segments < 4, made.segments == 4
+
+    def smart_click(place, held=Qt.KeyboardModifier.NoModifier):
+        row = np.linalg.norm(made.cloud.points - place, axis=1).argmin()
+        QTest.mouseClick(window.view, Qt.MouseButton.LeftButton, held, window.view.position_of(row))
+
+    def overlap(wanted):
+        return (window.scene.selection & wanted).sum() / (window.scene.selection | wanted).sum()
+
+    press("S")
+    smart_click((0.2, 0.2, 0.215))
+    assert overlap(legs) > 0.9
+    smart_click((0, 0.46, 0.05), SHIFT)
+    assert window.scene.selection[legs].mean() > 0.9 and window.scene.selection[seat].mean() > 0.5
+    smart_click((0, 0.46, 0.05))
+    assert overlap(seat) > 0.85
+    press("Ctrl+A")
+    smart_click((0.2, 0.2, 0.215), CTRL)
+    assert overlap(~legs) > 0.9
 
 
 def test_the_mirror_twin_of_a_segment_is_the_whole_other_segment(chair):

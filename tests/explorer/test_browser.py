@@ -2,6 +2,7 @@ import numpy as np
 
 from partlens_explorer.panels.browser import Browser
 from partlens_explorer.state import thumbnails
+from partlens_explorer.state.catalogue import Query
 from support.window import click, press, type_text
 
 
@@ -32,6 +33,16 @@ def test_only_visible_rows_are_drawn(qtbot, open_window, seats, monkeypatch):
     qtbot.wait(100)
     assert drawn == visible
     assert len(visible) < 24
+
+
+def test_picked_items_stay_through_the_filters_until_all_are_shown(window):
+    browser, everything = window.findChild(Browser), window.catalogue.names
+    window.catalogue.set_query(Query(only=frozenset(everything[1:3])))
+    browser.order.setCurrentIndex(1)
+    assert (window.catalogue.names, window.scene.item.name) == (sorted(everything[1:3]), everything[1])
+    assert browser.summary.text() == "2 items from the map"
+    click(browser.show_all)
+    assert window.catalogue.names == sorted(everything)
 
 
 def test_filtering_by_keyboard(qtbot, window):

@@ -3,15 +3,26 @@
 from collections.abc import Mapping
 
 import qtawesome
-from PySide6.QtCore import QRect, Qt, QTimer
+from PySide6.QtCore import QRect, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QComboBox, QLineEdit, QStackedWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QStackedWidget, QToolButton, QWidget
 
 from partlens.project import SPLITS, Item
 from partlens_explorer.actions import Action
 from partlens_explorer.panels.grid import Card, Grid, draw_text
 from partlens_explorer.panels.shell import Shell
-from partlens_explorer.panels.widgets import EmptyState, choices, column, count, fill, frame, label, row, tool_button
+from partlens_explorer.panels.widgets import (
+    STRETCH,
+    EmptyState,
+    choices,
+    column,
+    count,
+    fill,
+    frame,
+    label,
+    row,
+    tool_button,
+)
 from partlens_explorer.state.catalogue import NO_SPLIT, ORDERS, STATUSES, Query
 from partlens_explorer.state.colouring import ColourMode
 
@@ -58,6 +69,7 @@ class Browser(QWidget):
         self.filters = frame(column(self.status, row(self.part, self.split, spacing=6), *self._boxes[3:], spacing=6))
         self.filters.hide()
         self.summary = label(role="muted")
+        self.show_all = QToolButton(text="Show all", toolTip="Lift every filter")
         self.grid = Grid(shell, ItemCard(shell), least_width=112)
         self._empty = EmptyState("filter-outline", "", "")
         self._pages = QStackedWidget()
@@ -66,7 +78,9 @@ class Browser(QWidget):
         self._add_actions()
 
         top = row(self.text, tool_button(shell.commands["filters"]), spacing=4)
-        layout = column(column(top, self.filters, self.summary, margin=4), self._pages, spacing=2)
+        summary = frame(row(self.summary, STRETCH, self.show_all))
+        summary.setFixedHeight(self.show_all.sizeHint().height())
+        layout = column(column(top, self.filters, summary, margin=4), self._pages, spacing=2)
         layout.setContentsMargins(6, 6, 2, 0)
         self.setLayout(layout)
 
@@ -77,7 +91,10 @@ class Browser(QWidget):
         for box in self._boxes:
             box.currentIndexChanged.connect(self._apply)
         shell.document.parts_changed.connect(lambda: fill(self.part, self._parts()))
+        self.show_all.clicked.connect(self._lift_filters)
         shell.catalogue.listed.connect(self._show_list)
+        shell.catalogue.query_changed.connect(self.grid.scrollToTop)
+        shell.catalogue.query_changed.connect(self._summarise)
         shell.scene.opened.connect(self._follow)
         self._show_list()
 
@@ -146,14 +163,17 @@ class Browser(QWidget):
             self._focus(self.status)
 
     def _apply(self) -> None:
-        catalogue, scene = self._shell.catalogue, self._shell.scene
-        query = Query(self.text.text().strip(), *map(QComboBox.currentData, self._boxes))
+        catalogue = self._shell.catalogue
+        query = Query(self.text.text().strip(), *map(QComboBox.currentData, self._boxes), only=catalogue.query.only)
         if query != catalogue.query:
             catalogue.set_query(query)
-            self.grid.scrollToTop()
-            if catalogue.names and catalogue.row_of(scene.item) is None:
-                scene.open(catalogue.names[0])
-            self._summarise()
+
+    def _lift_filters(self) -> None:
+        for box in (self.status, self.part, self.split, self.confidence):
+            with QSignalBlocker(box):
+                box.setCurrentIndex(0)
+        self.text.clear()
+        self._shell.catalogue.set_query(Query(order=self.order.currentData()))
 
     def _show_list(self) -> None:
         catalogue = self._shell.catalogue
@@ -162,8 +182,11 @@ class Browser(QWidget):
         self._summarise()
 
     def _summarise(self) -> None:
-        names, filtered = self._shell.catalogue.names, self._shell.catalogue.query.filters
-        self.summary.setText(count(len(names), "item") + (" found" if filtered else ""))
+        names, query = self._shell.catalogue.names, self._shell.catalogue.query
+        filtered = query.filters
+        origin = " from the map" if query.only is not None else " found" if filtered else ""
+        self.summary.setText(count(len(names), "item") + origin)
+        self.show_all.setVisible(filtered)
         self._pages.setCurrentWidget(self.grid if names else self._empty)
         if filtered:
             self._empty.say("Nothing matches", "Loosen the filters to see more.")

@@ -65,6 +65,7 @@ class Shell(QMainWindow):
         self.commands = Actions(self, self.notices, self._applies)
         self.view = CloudView()
         self.tool_bar = QToolBar()
+        self.colour_switch = row(spacing=2, margin=2)
         self.under_guideline = column()
         self.part_handlers: list[Callable[[Part | None], bool]] = []
         """Offered each part that the person picks, before the selection gets it. True means that it was taken."""

@@ -1,6 +1,7 @@
 """The middle of the window: the 3D view between its tools and its legend."""
 
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QSize
@@ -48,7 +49,8 @@ class Stage(QStackedWidget):
             margin=6,
         )
         top.setStretch(0, 1)
-        modes = [tool_button(commands[f"colour-{mode.name.lower()}"]) for mode in ColourMode]
+        for mode in _TIPS:
+            shell.colour_switch.addWidget(tool_button(commands[f"colour-{mode.name.lower()}"]))
         self.legend = QFlowLayout()
         self.legend.setHorizontalSpacing(10)
         self.legend.setVerticalSpacing(2)
@@ -56,7 +58,7 @@ class Stage(QStackedWidget):
         self._legend_frame = frame(self.legend)
         # A fixed height, so that the picture does not jump as the legend changes.
         self._legend_frame.setFixedHeight(2 * self.fontMetrics().height() + 6)
-        bottom = column(row(frame(row(*modes, spacing=2, margin=2), "switch"), STRETCH), self._legend_frame)
+        bottom = column(row(frame(shell.colour_switch, "switch"), STRETCH), self._legend_frame)
         bottom.setContentsMargins(10, 4, 10, 2)
         self._viewer = frame(column(top, shell.view, bottom, spacing=0))
 
@@ -119,12 +121,12 @@ class Stage(QStackedWidget):
                 checked=lambda: self._with_mesh,
             ),
         )
-        for mode in ColourMode:
+        for mode in _TIPS:
             shell.commands[f"colour-{mode.name.lower()}"].setIconText(mode.value)
 
     def _next_mode(self) -> None:
-        modes, colouring = list(ColourMode), self._shell.colouring
-        colouring.set_mode(modes[(modes.index(colouring.mode) + 1) % len(modes)])
+        modes, colouring = list(_TIPS), self._shell.colouring
+        colouring.set_mode(dict(pairwise(modes)).get(colouring.mode, modes[0]))
 
     def _toggle_mesh(self) -> None:
         self._with_mesh = not self._with_mesh

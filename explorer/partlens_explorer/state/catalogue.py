@@ -51,6 +51,7 @@ class Query:
     split: str | None = None  # or NO_SPLIT
     confidence_below: float | None = None
     order: str = "Import order"
+    only: frozenset[str] | None = None  # names that were picked elsewhere
 
     @property
     def filters(self) -> bool:
@@ -85,7 +86,7 @@ def find_names(project: Project, query: Query) -> list[str]:
         conditions.append(f"(name GLOB ? OR note GLOB ? OR EXISTS (SELECT 1 {_CAPTIONS} AND text GLOB ?))")
         values += [_in_any_case(word)] * 3
     statement = f"SELECT name FROM items WHERE {' AND '.join(conditions)} ORDER BY {ORDERS[query.order]}, id"
-    return [name for (name,) in project.database.execute(statement, values)]
+    return [name for (name,) in project.database.execute(statement, values) if query.only is None or name in query.only]
 
 
 def _in_any_case(word: str) -> str:
@@ -100,6 +101,7 @@ def _in_any_case(word: str) -> str:
 
 class Catalogue(QObject):
     listed = Signal()  # `names` is a new list
+    query_changed = Signal()
 
     def __init__(self, document: Document, scene: Scene) -> None:
         super().__init__()
@@ -120,6 +122,9 @@ class Catalogue(QObject):
     def set_query(self, query: Query) -> None:
         self.query = query
         self._list()
+        if self.names and self.row_of(self._scene.item) is None:
+            self._scene.open(self.names[0])
+        self.query_changed.emit()
 
     def items(self) -> list[Item]:
         """All that are listed."""

@@ -28,6 +28,8 @@ class CloudView(QWidget):
     clicked = Signal(int, Qt.KeyboardModifier)  # the row under the cursor, or -1
     double_clicked = Signal(int, Qt.KeyboardModifier)  # follows `clicked`
     drawn = Signal(object, Qt.KeyboardModifier, bool)  # a Region, and whether it goes on from the last of its drag
+    hovered = Signal(int)  # the row under the cursor, or -1; only while `reports_hover` is set
+    moved = Signal()  # the viewpoint
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent, accessibleName="3D view", mouseTracking=True)
@@ -37,6 +39,7 @@ class CloudView(QWidget):
         self.setMinimumSize(160, 160)
         self.canvas = Canvas(self)
         self.gesture = Gesture()
+        self.reports_hover = False
         self._overlay = Overlay(self, self._paint_overlay)
         self.canvas.completed.connect(self._overlay.update)
         self._points = np.empty((0, 3), np.float32)
@@ -130,6 +133,7 @@ class CloudView(QWidget):
         self.picker = Picker(self.picker.visibility, self.viewpoint)
         self.canvas.redraw(moving)
         self._overlay.update()
+        self.moved.emit()
 
     def position_of(self, row: int) -> QPoint:
         """Where in the widget a point is drawn."""
@@ -166,6 +170,8 @@ class CloudView(QWidget):
         self.gesture.cursor = event.position()
         if self.gesture.drag is Drag.BRUSH:
             self._overlay.update()
+        if self.reports_hover and not event.buttons():
+            self.hovered.emit(self._row_under(event))
         if self._last is None or not event.buttons():
             return
         step = event.position() - self._last
@@ -193,6 +199,8 @@ class CloudView(QWidget):
     def leaveEvent(self, event: QEvent) -> None:
         self.gesture.cursor = None
         self._overlay.update()
+        if self.reports_hover:
+            self.hovered.emit(-1)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         factor = _ZOOM_A_NOTCH ** (event.angleDelta().y() / 120)

@@ -16,6 +16,8 @@ import numpy as np
 from partlens.exchange.importing import import_sources
 from partlens.project import Project
 
+ROUNDS = 3
+
 
 def loop(root, out):
     paths = sorted(root.glob("*/*.txt"))
@@ -38,21 +40,21 @@ def with_captions(root, out):
         return import_sources(project, [root]).imported
 
 
+def rate(run, root):
+    with tempfile.TemporaryDirectory() as folder:
+        start = time.perf_counter()
+        return run(root, Path(folder)) / (time.perf_counter() - start)
+
+
 def main():
     root = Path(sys.argv[1]) / "shapenetpart"
     for path in root.glob("*/*.txt"):
         path.read_bytes()  # so that nobody pays for a cold disk
-    rates = []
-    for name, run in (("np.loadtxt and h5py", loop), ("Partlens", shapes_only), ("with captions", with_captions)):
-        with tempfile.TemporaryDirectory() as folder:
-            wall, cpu = time.perf_counter(), time.process_time()
-            count = run(root, Path(folder))
-            wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-        rates.append((count / wall, count / cpu))
-        by_wall, by_cpu = np.divide(rates[-1], rates[0])
-        print(
-            f"{name:<20}{count / wall:6.0f} shapes/s ({by_wall:.2f}×){count / cpu:8.0f} per CPU second ({by_cpu:.2f}×)"
-        )
+    runs = {"np.loadtxt and h5py": loop, "Partlens": shapes_only, "with captions": with_captions}
+    rates = np.array([[rate(run, root) for run in runs.values()] for _ in range(ROUNDS)])
+    medians = np.median(rates, axis=0)
+    for name, median, rounds in zip(runs, medians, rates.T, strict=True):
+        print(f"{name:<20}{median:6.0f} shapes/s ({median / medians[0]:.2f}×)   rounds:", *rounds.round().astype(int))
 
 
 if __name__ == "__main__":

@@ -98,7 +98,9 @@ def as_text(table):
 @given(arrays(float, st.tuples(st.integers(1, 20), st.integers(1, 7)), elements=st.floats(-99.9, 99.9)))
 def test_the_six_decimal_parser_agrees_with_numpy_to_the_bit(table):
     text = as_text(table)
-    assert parse_six_decimals(text, table.shape[1]).tobytes() == np.loadtxt(io.BytesIO(text)).tobytes()
+    texts = [text, as_text(table[:1]), text]
+    parsed = parse_six_decimals(texts, table.shape[1])
+    assert [each.tobytes() for each in parsed] == [np.loadtxt(io.BytesIO(each)).tobytes() for each in texts]
 
 
 def test_the_six_decimal_parser_never_misreads_a_changed_byte():
@@ -106,8 +108,8 @@ def test_the_six_decimal_parser_never_misreads_a_changed_byte():
     for place in range(len(text)):
         for byte in range(256):
             changed = text[:place] + bytes([byte]) + text[place + 1 :]
-            if (parsed := parse_six_decimals(changed, 2)) is not None:
-                assert parsed.ravel().tolist() == list(map(float, changed.split()))
+            if (parsed := parse_six_decimals([changed], 2)) is not None:
+                assert parsed[0].ravel().tolist() == list(map(float, changed.split()))
 
 
 def test_large_numbers_take_the_general_parser(tmp_path):

@@ -19,7 +19,7 @@ from partlens.shapes.orientation import guess_orientation
 
 __all__ = ["ImportOptions", "ImportReport", "Refusal", "import_sources"]
 
-_BATCH_BYTES = 64 << 20
+_BATCH_BYTES = 32 << 20
 _BATCH_SHAPES = 2000
 _NAME_CONFIDENCE = 0.9
 _FILE_CONFIDENCE = 0.5

@@ -1,12 +1,13 @@
 """From sources to shapes that are ready to store. The preview and the import share this, so they agree."""
 
-import os
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+
+import numpy as np
 
 from partlens.errors import InputError
 from partlens.exchange.categories import UNKNOWN, categories_from_paths, category_with_parts
@@ -14,14 +15,12 @@ from partlens.exchange.options import ImportOptions, Refusal
 from partlens.exchange.segments import settle_segments, split_automatically
 from partlens.formats.captions import CaptionRow, read_captions
 from partlens.formats.discovery import discover
+from partlens.formats.read_ahead import tables_ahead
 from partlens.formats.shape import Entry, ReadOptions, Shape
 from partlens.progress import Progress
 from partlens.project.taxonomy import built_in_parts, canonical, read_taxonomy
 from partlens.shapes.orientation import guess_orientations
 
-_READERS = min(os.cpu_count() or 1, 4)
-_AHEAD = 16  # files
-_SMALL_FILE = 8 << 20
 _VOTERS = 24
 
 
@@ -70,18 +69,10 @@ class Plan:
         return canonical(stated or "") or self._hints.get(entry.path) or self._fallback
 
     def read(self, entries: Sequence[Entry]) -> Iterator[tuple[Entry, Shape | None]]:
-        """Each entry with its shape, or with None after a refusal. Small files are read ahead on other cores."""
-        waiting: deque[tuple[Entry, Future[Shape]]] = deque()
-        with ThreadPoolExecutor(_READERS) as readers:
+        """Each entry with its shape, or with None after a refusal."""
+        with closing(tables_ahead([entry.path for entry in entries if entry.is_table])) as tables:
             for entry in entries:
-                is_small = _is_small(entry.path)
-                while len(waiting) >= (_AHEAD if is_small else 1):
-                    yield self._outcome(*waiting.popleft())
-                waiting.append((entry, readers.submit(self._read, entry)))
-                if not is_small:
-                    yield self._outcome(*waiting.popleft())
-            while waiting:
-                yield self._outcome(*waiting.popleft())
+                yield entry, self._read(entry, next(tables) if entry.is_table else None)
 
     def completed(self, batch: Sequence[tuple[Entry, Shape]]) -> Iterator[Shape]:
         """The shapes, each with an orientation and with segments."""
@@ -103,26 +94,16 @@ class Plan:
                 shapes[index] = replace(shapes[index], up=axis, turns=turns)
         return (split_automatically(shape, self._parts(shape.category or UNKNOWN)) for shape in shapes)
 
-    def _read(self, entry: Entry) -> Shape:
-        shape = entry.read()
-        names = shape.label_names
-        if not names:
-            names = {number: name for number, name in enumerate(self.options.parts) if name.strip()}
-        if self.options.up not in (None, shape.up):
-            shape = replace(shape, up=self.options.up, turns=None)
-        return settle_segments(replace(shape, category=self.category(entry, shape.category), label_names=names))
-
-    def _outcome(self, entry: Entry, reading: Future[Shape]) -> tuple[Entry, Shape | None]:
+    def _read(self, entry: Entry, table: np.ndarray | None) -> Shape | None:
         try:
-            return entry, reading.result()
+            shape = entry.read(table)
+            names = shape.label_names or {
+                number: name for number, name in enumerate(self.options.parts) if name.strip()
+            }
+            if self.options.up not in (None, shape.up):
+                shape = replace(shape, up=self.options.up, turns=None)
+            return settle_segments(replace(shape, category=self.category(entry, shape.category), label_names=names))
         except InputError as error:
             inside = "" if entry.name in entry.path.parts or entry.name == entry.path.stem else f"Shape {entry.name}: "
             self.refused.append(Refusal(str(entry.path), f"{inside}{error}"))
-            return entry, None
-
-
-def _is_small(path: Path) -> bool:
-    try:
-        return path.stat().st_size < _SMALL_FILE
-    except OSError:  # reading it will say why
-        return True
+            return None

@@ -127,13 +127,12 @@ def as_colours(values: np.ndarray) -> np.ndarray:
 
 def whole_numbers(values: np.ndarray) -> np.ndarray | None:
     """(N,) int32 with -1 for a missing value, or None if these are not whole numbers."""
-    if values.dtype.kind == "f":
-        values = np.where(np.isnan(values), -1, values)
-    elif values.dtype == np.uint32:  # whose largest value stands for none
-        values = np.where(values == np.iinfo(np.uint32).max, np.int64(-1), values)
     with np.errstate(invalid="ignore"):
         ids = values.astype(np.int32)
-    return ids if np.array_equal(ids, values) else None
+    if np.array_equal(ids, values):
+        return ids
+    missing = (values != values) | (values.astype(float) == np.iinfo(np.uint32).max)  # as PCL marks a point without
+    return np.where(missing, np.int32(-1), ids) if (missing | (ids == values)).all() else None
 
 
 def _as_ids(values: np.ndarray) -> tuple[np.ndarray | None, dict[int, str]]:

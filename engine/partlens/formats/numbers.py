@@ -84,8 +84,8 @@ def _joined(pieces: list[np.ndarray]) -> np.ndarray:
 
 def _parse_block(text: bytes, dialect: Dialect, first_line: int) -> list[np.ndarray]:
     """Tidy rows go straight to Arrow. Others are tidied line by line first, which also finds the line at fault."""
-    if dialect.separator == " " and (table := parse_six_decimals(text, dialect.width)) is not None:
-        return list(table.T)
+    if dialect.separator == " " and (tables := parse_six_decimals([text], dialect.width)):
+        return list(tables[0].T)
     try:
         return _parse_tidy(text, dialect, strict=True)
     except pyarrow.ArrowInvalid:

@@ -47,14 +47,15 @@ class Entry(NamedTuple):
     name: str
     path: Path
     layout: str  # the format or data set, in words
-    reader: Callable[[], Shape]
+    reader: Callable[..., Shape]
     category: str | None = None
     aligned: bool = False  # it faces the same way as the other shapes of its folder
+    is_table: bool = False  # its file is a plain table, which `reader` also takes ready parsed
 
-    def read(self) -> Shape:
+    def read(self, table: np.ndarray | None = None) -> Shape:
         """Whatever is wrong with the file, the error is an `InputError`."""
         try:
-            shape = self.reader()
+            shape = self.reader() if table is None else self.reader(table=table)
         except InputError:
             raise
         except OSError as error:
@@ -92,7 +93,7 @@ def check_length(promised: int, found: int) -> None:
 def named_file(name: str, beside: Path, root: Path) -> Path | None:
     """The file that the file `beside` names, unless it is missing or outside `root`.
 
-    Exporters write their own machine's paths and letter case, so the bare name is tried too, also in a folder of textures.
+    Exporters write their own machine's paths and letter case, so the bare name is also tried nearby.
     """
     written = PureWindowsPath(name.strip().strip('"'))
     places = [] if written.anchor else [beside.parent / written.as_posix()]

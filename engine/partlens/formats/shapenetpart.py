@@ -73,9 +73,9 @@ def find_shapenetpart(folder: Path, only: Path | None = None) -> list[Entry]:
         read = partial(_read, parts=_part_names(root, category), has_extras=(root / EXTRAS_FOLDER).is_dir())
     else:
         return []
-    splits = _splits(root, folder.name)
+    splits, is_table = _splits(root, folder.name), read.func is _read
     return [
-        Entry(path.stem, path, LAYOUT, partial(read, path, splits.get(path.stem, [])), category, aligned=True)
+        Entry(path.stem, path, LAYOUT, partial(read, path, splits.get(path.stem, [])), category, True, is_table)
         for path in paths
         if not path.name.startswith(".")
     ]
@@ -126,14 +126,16 @@ def read_labels(path: Path, points_path: Path, points: int) -> np.ndarray:
     return labels
 
 
-def _read(path: Path, splits: Sequence[str], parts: Mapping[int, str], has_extras: bool) -> Shape:
+def _read(
+    path: Path, splits: Sequence[str], parts: Mapping[int, str], has_extras: bool, table: np.ndarray | None = None
+) -> Shape:
     if has_extras and (extras := _extras_path(path)).is_file():
         return _in_split(read_ply(extras, ReadOptions(root=extras.parent)), splits)
-    columns = read_numbers(path)
-    if len(columns) != 7:
-        return _in_split(replace(shape_from_columns(name_columns(columns)), up="y"), splits)
-    normals = {name: column.astype(np.float32) for name, column in zip(NORMALS, columns[3:6], strict=True)}
-    return _in_split(labelled(Cloud(np.stack(columns[:3], axis=1), None, normals), columns[6], parts), splits)
+    table = np.stack(read_numbers(path), axis=1) if table is None else table
+    if table.shape[1] != 7:
+        return _in_split(replace(shape_from_columns(name_columns(list(table.T))), up="y"), splits)
+    normals = dict(zip(NORMALS, table[:, 3:6].T.astype(np.float32, order="C"), strict=True))
+    return _in_split(labelled(Cloud(table[:, :3].copy(), None, normals), table[:, 6], parts), splits)
 
 
 def _read_old(path: Path, splits: Sequence[str], parts: Mapping[int, str]) -> Shape:

@@ -4,6 +4,9 @@ The last eight bytes of each number, "d.dddddd", are read as one integer, and it
 and by eights, for all numbers at once. An integer divided by a million rounds exactly as parsing the text does.
 """
 
+from collections.abc import Sequence
+from itertools import accumulate
+
 import numpy as np
 
 _TEMPLATE = np.uint64(int.from_bytes(b"0.000000", "little"))
@@ -12,27 +15,34 @@ _OVERFLOW = np.uint64(int.from_bytes(bytes([118, 127, *[118] * 6]), "little"))
 _TOP_BITS = np.uint64(0x8080808080808080)
 
 
-def parse_six_decimals(text: bytes, width: int) -> np.ndarray | None:
-    """(rows, width) float64, or None unless the text is exactly such rows, with single spaces and a final line end."""
-    if text[-8:-7] != b"." or not text.endswith(b"\n"):
+def parse_six_decimals(texts: Sequence[bytes], width: int) -> list[np.ndarray] | None:
+    """Each text as (rows, width) float64, or None unless all are such rows, with single spaces and a final line end."""
+    if not all(text[-8:-7] == b"." and text.endswith(b"\n") for text in texts):
         return None
+    text = b"".join(texts)
     data = np.frombuffer(text, np.uint8)
     ends = np.flatnonzero(data <= ord(" "))
-    if len(ends) % width or data[ends].tobytes() != (b" " * (width - 1) + b"\n") * (len(ends) // width):
+    if len(ends) % width or data.take(ends).tobytes() != (b" " * (width - 1) + b"\n") * (len(ends) // width):
         return None
+    cuts = np.searchsorted(ends, list(accumulate(map(len, texts[:-1])))) // width
     starts = np.concatenate([[0], ends[:-1] + 1])
-    negative = data[starts] == ord("-")
-    extra_digits = ends - starts - negative - 8
-    if extra_digits.min() < 0 or extra_digits.max() > 1:
-        return None
+    negative = data.take(starts) == ord("-")
     ends -= 8
-    words = np.ndarray(len(text) - 7, "<u8", text, strides=1)[ends] ^ _TEMPLATE
-    tens = (data[ends - 1] - np.uint8(ord("0"))) * extra_digits.astype(np.uint8)
-    if np.bitwise_or.reduce(words | (words + _OVERFLOW)) & _TOP_BITS or tens.max() > 9:
+    extra_digits = ends - starts
+    extra_digits -= negative
+    if extra_digits.view(np.uint64).max() > 1:  # below 0, it wraps round
+        return None
+    words = np.ndarray(len(text) - 7, "<u8", text, strides=1)[ends]
+    words ^= _TEMPLATE
+    tens = (data.take(starts + negative) - np.uint8(ord("0"))) * extra_digits.astype(np.uint8)
+    if (np.bitwise_or.reduce(words) | np.bitwise_or.reduce(words + _OVERFLOW)) & _TOP_BITS or tens.max() > 9:
         return None
     # The point is now a zero between the units and the tenths. Moving the units there makes room for the tens.
-    words += (words & 0xFF) * 0xFF + tens
-    words = (words * (10 << 8 | 1) >> 8) & 0x00FF00FF00FF00FF
-    words = (words * (100 << 16 | 1) >> 16) & 0x0000FFFF0000FFFF
-    words = words * (10_000 << 32 | 1) >> 32
-    return (words.view(np.int64) / (1e6 - 2e6 * negative)).reshape(-1, width)
+    words += words.astype(np.uint8).astype(np.uint16) * 0xFF + tens
+    for factor, bits, mask in ((10, 8, 0x00FF00FF00FF00FF), (100, 16, 0x0000FFFF0000FFFF), (10_000, 32, None)):
+        words *= factor << bits | 1
+        words >>= bits
+        if mask:
+            words &= mask
+    values = words.view(np.int64) / (np.float32(1e6) - np.float32(2e6) * negative)
+    return np.split(values.reshape(-1, width), cuts)

@@ -16,7 +16,7 @@ import numpy as np
 from partlens.exchange.importing import import_sources
 from partlens.project import Project
 
-ROUNDS = 3
+ROUNDS = 5
 
 
 def loop(root, out):

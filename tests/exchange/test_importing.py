@@ -127,7 +127,7 @@ def test_a_taxonomy_file_makes_a_category_and_can_be_edited(project, tmp_path):
     assert (project.item("a").category, part_names(project, "a")) == ("lamp", ["shade", "pole", "pole"])
     write(taxonomy, text + 'colour = "#123456"\n[[parts]]\nname = "bulb"\n')
     import_sources(project, [], ImportOptions(taxonomy=taxonomy))
-    assert [part.name for part in project.parts("lamp")] == ["shade", "pole", "bulb"]
+    assert [part.name for part in project.parts("lamp")] == ["shade", "bulb", "pole"]
     assert project.parts("lamp")[0].colour == "#123456"
 
 

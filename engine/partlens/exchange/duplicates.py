@@ -76,7 +76,7 @@ def _outline(columns: np.ndarray) -> bytes:
 def _same_surface(first: np.ndarray, second: np.ndarray) -> bool:
     """Whether each one's points lie as close to the other's as the other's lie to each other."""
     for ours, theirs in ((first, second), (second, first)):
-        tree = KDTree(theirs, balanced_tree=False, compact_nodes=False)
+        tree = KDTree(theirs, leafsize=48, balanced_tree=False, compact_nodes=False)
         across = tree.query(ours[:: len(ours) // _PROBES + 1])[0].mean()
         within = tree.query(theirs[:: len(theirs) // _PROBES + 1], 2)[0][:, 1].mean()
         if len(theirs) < _PROBES or across > _SAME_SURFACE * within:

@@ -15,8 +15,8 @@ import numpy as np
 from partlens.formats.six_decimals import parse_six_decimals
 
 _THREADS = max(1, min((os.cpu_count() or 1) - 1, 3))
-_FILES_A_TASK = 32
-_TASKS_AHEAD = 16  # enough to keep busy while a batch of shapes is stored
+_FILES_A_TASK = 16
+_TASKS_AHEAD = 40  # enough to keep busy while a batch of shapes is stored
 _LARGEST_FILE = 1 << 19
 
 

@@ -19,22 +19,26 @@ def parse_six_decimals(texts: Sequence[bytes], width: int) -> list[np.ndarray] |
     """Each text as (rows, width) float64, or None unless all are such rows, with single spaces and a final line end."""
     if not all(text[-8:-7] == b"." and text.endswith(b"\n") for text in texts):
         return None
-    text = b"".join(texts)
-    data = np.frombuffer(text, np.uint8)
-    ends = np.flatnonzero(data <= ord(" "))
-    if len(ends) % width or data.take(ends).tobytes() != (b" " * (width - 1) + b"\n") * (len(ends) // width):
+    text = b"".join([b"00", *texts])  # so that the first number has two bytes before it, too
+    padded = np.frombuffer(text, np.uint8)
+    ends = np.flatnonzero(padded[2:] <= ord(" "))
+    if len(ends) % width or padded[2:].take(ends).tobytes() != (b" " * (width - 1) + b"\n") * (len(ends) // width):
         return None
     cuts = np.searchsorted(ends, list(accumulate(map(len, texts[:-1])))) // width
-    starts = np.concatenate([[0], ends[:-1] + 1])
-    negative = data.take(starts) == ord("-")
-    ends -= 8
-    extra_digits = ends - starts
-    extra_digits -= negative
-    if extra_digits.view(np.uint64).max() > 1:  # below 0, it wraps round
+    steps = np.ediff1d(ends, to_begin=ends[0] + 1)
+    if steps.min() < 9 or steps.max() > 11:
         return None
-    words = np.ndarray(len(text) - 7, "<u8", text, strides=1)[ends]
+    steps = steps.astype(np.uint8)
+    ends -= 8  # now where "d.dddddd" starts
+    before = padded[1:].take(ends)
+    negative = before == ord("-")
+    tens = (before - np.uint8(ord("0"))) * ((steps > 9) & ~negative)
+    longest = np.flatnonzero(steps == 11)
+    if negative[longest].any() or (padded.take(ends[longest]) != ord("-")).any():
+        return None
+    negative[longest] = True
+    words = np.ndarray(len(text) - 9, "<u8", text, offset=2, strides=1)[ends]
     words ^= _TEMPLATE
-    tens = (data.take(starts + negative) - np.uint8(ord("0"))) * extra_digits.astype(np.uint8)
     if (np.bitwise_or.reduce(words) | np.bitwise_or.reduce(words + _OVERFLOW)) & _TOP_BITS or tens.max() > 9:
         return None
     # The point is now a zero between the units and the tenths. Moving the units there makes room for the tens.

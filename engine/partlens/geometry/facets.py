@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import connected_components
 
 NEIGHBOURS = 40
 _SPANNING = 10  # a point's plane is sought among those through it and two of this many neighbours
-_TOLERANCES = (2e-6, 2e-5, 2e-4)  # of the diagonal; the finest that most points meet is used
+_TOLERANCES = (2e-6, 2e-5)  # of the diagonal; the second is for files with five decimals
 _CLEARLY_FLAT = 7  # points on a plane
 _SMALLEST = 5  # points of a facet
 _BULGE = 1e-3  # how far a convex solid may reach beyond one of its planes
@@ -88,12 +88,11 @@ def _planes(points: np.ndarray, nearby: np.ndarray) -> tuple[np.ndarray, np.ndar
 
 
 def _outward_signs(points: np.ndarray, owners: np.ndarray, heights: np.ndarray, spacing: float) -> np.ndarray:
-    """(F,) 1 where a facet's normal points out. By Gauss, a closed surface fills half the view from each point on it."""
+    """(F,) 1 where a facet's normal points out. By Gauss, a closed surface fills half the view from a point on it."""
     step = len(points) // 512 + 1
     lengths = (points**2).sum(axis=1)
-    squares = np.maximum(lengths[::step, None] + lengths - 2 * points[::step] @ points.T, 0) + np.float32(
-        spacing**2 / 9
-    )
+    squares = np.maximum(lengths[::step, None] + lengths - 2 * points[::step] @ points.T, 0)
+    squares += spacing**2 / 9  # a point stands for a patch, which cannot fill more than the view
     members = (owners[:, None] == np.arange(len(heights))).astype(np.float32)
     angles = (1 / (squares * np.sqrt(squares))) @ members * -heights.T[::step] * spacing**2 / (4 * np.pi)
     return np.where(np.linalg.solve(angles.T @ angles + 0.1 * np.eye(len(heights)), angles.sum(axis=0)) < 0, -1, 1)

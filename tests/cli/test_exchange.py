@@ -5,6 +5,7 @@ import pytest
 
 from partlens.cli.main import main
 from support.files import THREE, write, write_cloud
+from support.furniture import box, furniture
 
 
 @pytest.fixture
@@ -46,3 +47,22 @@ def test_an_import_of_nothing_usable_fails_with_the_cause(run, tmp_path):
     assert "typo.ply: There is no such file" in error
     assert run("import", tmp_path / "never", tmp_path, "--up", "sideways")[0] == 1
     assert not (tmp_path / "never").exists()
+
+
+def test_from_bare_lamps_to_descriptions(run, tmp_path):
+    project = tmp_path / "project"
+    for height in (4, 5, 6):
+        boxes = [box("", (-1, 1), (0, 0.2), (-1, 1)), box("", (-2, 2), (height, height + 2), (-2, 2))]
+        lamp = furniture("", boxes, count=400)
+        write_cloud(tmp_path / "lamps" / f"{height}.ply", lamp.cloud.points, segment=lamp.segments)
+    run("import", project, tmp_path / "lamps")
+    assert "'lamp' has no templates" in run("map", project)[1]
+    run("label", project, write(tmp_path / "t.csv", "item,segment,part\n4,0,Foot\n4,1,shade\n5,0,foot\n"))
+    assert json.loads(run("map", project, "--json")[1])["parts"] == {"lamp/foot": 1, "lamp/shade": 2}
+    assert [json.loads(run("build", project, "--json")[1])["described"] for _ in range(2)] == [3, 0]
+    assert [part["name"] for part in json.loads(run("describe", project, "6", "--json")[1])["parts"]] == [
+        "foot",
+        "shade",
+    ]
+    info = json.loads(run("info", project, "--json")[1])
+    assert (info["kind"], info["items"], info["points"], info["captions"] >= 3) == ("shapes", 3, 1200, True)

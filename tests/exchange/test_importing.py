@@ -13,7 +13,9 @@ from partlens.exchange.preview import preview_sources
 from partlens.exchange.segments import settle_segments
 from partlens.formats.shape import Shape
 from partlens.project.taxonomy import built_in_parts
+from partlens.shapes.mapping import map_parts
 from support.files import THREE, blob, box_chair, part_names, write, write_cloud, write_shapenetpart
+from support.furniture import SEAT, SOLID_BACK, legs
 
 CHAIR = ImportOptions("chair", ["back", "seat", "leg", "arm"])
 
@@ -216,3 +218,23 @@ def test_the_preview_counts_everything_and_reads_a_few(tmp_path):
     assert (len(preview.captions), len(preview.samples), preview.unnamed_labels) == (1, 6, [1, 2])
     assert preview.samples[0].points.shape == (4096, 3)
     assert np.abs(preview.samples[0].points).max() < 0.5
+
+
+def test_a_cut_group_remembers_where_it_came_from_and_a_repeat_adds_nothing(project, tmp_path):
+    def solids(boxes):
+        return trimesh.util.concatenate([trimesh.creation.box(bounds=corners) for _, corners in boxes])
+
+    trimesh.Scene({"plywood": solids(SEAT + SOLID_BACK), "steel": solids(legs())}).export(tmp_path / "chair.obj")
+    import_sources(project, [tmp_path / "chair.obj"])
+    map_parts(project)
+    item = project.item("chair")
+    found = {(segment.name, segment.part) for segment in project.segments(item)}
+    assert found == {("plywood", "chair/seat"), ("plywood", "chair/back"), ("steel", "chair/leg")}
+    assert set(project.cloud(item, with_fields=True).fields["source_segment"].tolist()) == {0, 1}
+    again = import_sources(project, [tmp_path / "chair.obj"])
+    assert (again.imported, again.updated, again.notes) == (0, 0, [])
+
+
+def test_named_parts_are_ready_before_any_label(project, tmp_path):
+    import_sources(project, [write_cloud(tmp_path / "a.ply", blob(0))], ImportOptions("lamp", ["foot", "", "shade"]))
+    assert [part.name for part in project.parts("lamp")] == ["foot", "shade"]

@@ -140,3 +140,13 @@ def test_text2shape_takes_categories_from_its_captions(project, tmp_path):
     nrrd.write(str(tmp_path / "set" / "abc.nrrd"), np.full((4, 3, 3, 3), 255, np.uint8))
     assert import_sources(project, [tmp_path / "set"]).captions == 1
     assert (project.item("abc").category, project.item("abc").points) == ("table", 27)
+
+
+def test_tables_that_are_read_ahead_keep_their_names_beside_odd_ones(project, tmp_path):
+    shapes = {f"{number:02}": (blob(number, 5 + number), np.arange(5 + number) % 4) for number in range(40)}
+    folder = write_shapenetpart(tmp_path / "set", shapes) / "03001627"
+    write(folder / "20.txt", (folder / "20.txt").read_text().replace("\n", "\r\n"))
+    write(folder / "39.txt", "")
+    assert [each.source for each in import_sources(project, [tmp_path / "set"]).refused] == [str(folder / "39.txt")]
+    assert len(project.items()) == 39
+    assert all(np.array_equal(project.cloud(item).points, shapes[item.name][0]) for item in project.items())

@@ -126,3 +126,15 @@ def test_a_grey_shape_has_no_colour_or_material_to_see():
     Checker(description, CHAIR).take("It is gray. It is plastic. It is smooth.", record(description, "seat"))
     assert description.dropped == ["It is gray.", "It is plastic."]
     assert record(description, "seat").appearance == ["smooth"]
+
+
+def test_the_rows_of_a_voxel_grid_are_no_slats():
+    shape = furniture("shape", SEAT + SOLID_BACK, count=50_000)
+    voxels, firsts = np.unique(np.rint(shape.cloud.upright(Orientation()) * 40), axis=0, return_index=True)
+    description = measure("chair", voxels / 40, None, 1 - shape.segments[firsts], CHAIR)
+    assert [each.surface for each in description.parts] == ["solid", "solid"]
+
+
+def test_legs_are_not_counted_when_the_back_stands_on_posts_of_its_own():
+    posts = [("back" if corners[0, 2] < 0 else part, corners) for part, corners in legs()]
+    assert record(described(SEAT + SOLID_BACK + posts), "leg").count is None

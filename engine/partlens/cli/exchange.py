@@ -1,6 +1,5 @@
 """Commands that move data into and out of a project."""
 
-import re
 from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
@@ -37,13 +36,13 @@ def import_(
 ) -> None:
     """Create or extend a project from files, folders or data sets."""
     from partlens.exchange.importing import ImportOptions, import_sources
+    from partlens.exchange.options import part_names
     from partlens.project import Project
 
     if not (sources or captions or taxonomy):
         raise InputError("Name the files or folders to import after the project's folder.")
-    names = [name.strip() for name in re.split("[,;]", parts)] if parts.strip() else []
     axis = up and up.strip().lower().removeprefix("+")
-    options = ImportOptions(category, names, captions or (), taxonomy, axis, level, points)
+    options = ImportOptions(category, part_names(parts), captions or (), taxonomy, axis, level, points)
     if preview:
         _preview(project, sources or [], options, as_json)
         return
@@ -65,6 +64,7 @@ def _preview(project: Path, sources: list[Path], options: "ImportOptions", as_js
             categories = {item.category for item in opened.items()}
     found = preview_sources(sources, options, categories=categories)
     data = {name: getattr(found, name) for name in ("shapes", "layouts", "categories", "unnamed_labels")}
+    data["up"] = {sample.name: sample.orientation.up for sample in found.samples}
     data |= {"captions": list(map(str, found.captions)), "refused": list(map(asdict, found.refused))}
     report(as_json, data, found.summary())
 

@@ -48,7 +48,7 @@ class ExportReport:
     def summary(self) -> str:
         unchecked = f"The parts of {counted(self.suggested, 'segment')} are suggestions that nobody has confirmed."
         written = f"Exported {counted(self.items, 'shape')} to {self.out}."
-        return "\n".join([written, *[unchecked] * bool(self.suggested), *self.notes])
+        return "\n".join([f"{written} {unchecked}" if self.suggested else written, *self.notes])
 
 
 def export(

@@ -62,6 +62,9 @@ class _Import:
         repeated: list[tuple[Item, Shape]] = []
         size = 0
         self._advance(0)
+        if category := self._plan.chosen_category:  # its parts may be for labels that are still to be made
+            for name in filter(str.strip, self._plan.options.parts):
+                self._book.part_id(category, name)
         for entry, shape in self._plan.read(self._plan.entries):
             item = shape and self._names.existing(entry, shape.cloud)
             if shape and item:

@@ -1,14 +1,17 @@
 """Confirming the labels in a table."""
 
+from collections import defaultdict
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from partlens.errors import InputError
+from partlens.exchange.categories import UNKNOWN
 from partlens.exchange.lookup import ItemLookup
 from partlens.formats.numbers import is_number
 from partlens.formats.tables import ITEM_HEADINGS, read_table
-from partlens.project import Item, Project
-from partlens.project.taxonomy import find_part
+from partlens.project import Item, Part, Project
+from partlens.project.taxonomy import find_part, new_part
 
 _COLUMNS = {"item": ITEM_HEADINGS, "segment": ("segment", "segmentid", "seg"), "part": ("part", "partname", "label")}
 
@@ -16,17 +19,23 @@ _COLUMNS = {"item": ITEM_HEADINGS, "segment": ("segment", "segmentid", "seg"), "
 def confirm_labels(project: Project, path: Path) -> tuple[int, list[str]]:
     """Apply a table of `item`, `segment` and `part` as one undo step, or none of it if a row is wrong.
 
-    Rows without a part are passed over. Returns how many segments it set, and the names of unknown items.
+    Rows without a part are passed over, and a category that has no parts yet gets the table's. Returns how many
+    segments it set, and the names of unknown items.
     """
     find = ItemLookup(project.items())
     segments = {item: {each.id for each in its} for item, its in project.all_segments().items()}
 
+    added: dict[str, list[Part]] = defaultdict(list)
+
     @cache
     def part_id(category: str, name: str) -> str:
         parts = project.parts(category)
-        if part := find_part(parts, name):
+        if part := find_part(parts or added[category], name):
             return part.id
-        known = ", ".join(part.name for part in parts) or "none yet"
+        if not project.parts(category, retired=True) and category != UNKNOWN:
+            added[category].append(new_part(category, name, added[category]))
+            return added[category][-1].id
+        known = ", ".join(part.name for part in parts) or "none. Import the shapes again with --category"
         raise InputError(f"'{name}' is not a part of the category {category}, which has: {known}.")
 
     labels: dict[tuple[Item, int], str] = {}
@@ -49,6 +58,8 @@ def confirm_labels(project: Project, path: Path) -> tuple[int, list[str]]:
     if not labels:
         raise InputError(f"{path} gives a part to no segment of the project's items.")
     with project.edit(f"Confirm {len(labels):,} labels from {path.name}") as edit:
+        for new in chain.from_iterable(added.values()):
+            edit.put_part(new)
         for (item, segment), part in labels.items():
             edit.label(item, [segment], part)
     return len(labels), list(dict.fromkeys(unknown))

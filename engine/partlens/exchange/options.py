@@ -1,5 +1,6 @@
 """What the user can say about an import, and what they hear back."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -59,12 +60,21 @@ class ImportReport:
         return bool(self.refused) and not (self.imported or self.already_there or self.captions)
 
     def summary(self) -> str:
-        lines = [f"Imported {counted(self.imported, 'shape')} and {counted(self.captions, 'caption')}."]
+        captions = f" and {counted(self.captions, 'caption')}" * bool(self.captions)
+        lines = [f"Imported {counted(self.imported, 'shape')}{captions}."]
         if self.already_there:
             lines[0] += f" Already in the project: {self.already_there:,}, of which {self.updated:,} were updated."
         lines += listed([f"Refused {each.source}: {each.reason}" for each in self.refused])
         lines += listed([f"{each.item} has the same points as {each.of}." for each in self.duplicates])
         return "\n".join(lines + near_duplicate_lines(self.near_duplicates) + listed(self.notes))
+
+
+def part_names(typed: str) -> list[str]:
+    """
+    >>> part_names("back, seat;;arm"), part_names(" ")
+    (['back', 'seat', '', 'arm'], [])
+    """
+    return [name.strip() for name in re.split("[,;]", typed)] if typed.strip() else []
 
 
 def counted(count: int, noun: str) -> str:

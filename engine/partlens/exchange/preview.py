@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from partlens.cloud import Orientation
+from partlens.exchange.categories import UNKNOWN
 from partlens.exchange.options import ImportOptions, Refusal, counted, listed
 from partlens.exchange.plan import Plan
 from partlens.exchange.segments import source_label
@@ -43,6 +44,10 @@ class Preview:
         lines = [f"Found {counted(self.shapes, 'shape')}: {layouts}." if self.shapes else "Found no shapes."]
         if self.categories:
             lines.append(f"Category: {', '.join(self.categories)}.")
+        if ups := dict.fromkeys(sample.orientation.up.upper() for sample in self.samples):
+            lines[-1] += f" Up axis: {', '.join(ups)}."
+        if UNKNOWN in self.categories:
+            lines.append("Name the category, such as chair or table, to have shapes stood upright and parts suggested.")
         if self.captions:
             lines.append(f"Captions: {', '.join(path.name for path in self.captions[:5])}.")
         if self.unnamed_labels:

@@ -1,4 +1,4 @@
-"""Partlens's linked HDF5 data set. docs/formats.md has its schema."""
+"""Partlens's linked HDF5 data set. docs/exporting.md has its schema."""
 
 import json
 from collections.abc import Mapping, Sequence

@@ -1,8 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from partlens.project.taxonomy import built_in_parts
 from partlens_explorer.panels.item import ItemTab
-from support.window import click, press, type_text
+from support.furniture import SEAT, SOLID_BACK, furniture, legs
+from support.window import click, press, type_text, wait_for_jobs
 
 FIRST = "train-red-chair"
 
@@ -70,7 +74,19 @@ def test_one_key_stands_the_item_up_and_another_all_in_one_undo_step(window, sea
     before = window.scene.shape.points
     press("U")
     assert np.allclose(window.scene.shape.points[:, 1], before[:, 2])
+    guessed = seats.item(FIRST).turns
     press("T", "Shift+U")
-    assert {(item.up, item.turns) for item in seats.items()} == {("z", 1)}
+    assert {(item.up, item.turns) for item in seats.items()} == {("z", (guessed + 1) % 4)}
     press("Ctrl+Z")
     assert [item.name for item in seats.items() if item.up == "z"] == [FIRST]
+
+
+def test_suggestions_follow_the_orientation_also_through_undo(qtbot, open_window, project):
+    project.add_parts(built_in_parts("chair"))
+    [item] = project.add_items([replace(furniture("it", SEAT + SOLID_BACK + legs()), labels={})])
+    window, seen = open_window(project.root), []
+    for key in ("Ctrl+M", "U", "Ctrl+Z"):
+        press(key)
+        wait_for_jobs(qtbot, window)
+        seen.append([segment.part for segment in project.segments(item)])
+    assert seen[0] == seen[2] != seen[1]

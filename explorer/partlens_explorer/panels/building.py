@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtGui import QImage, QPixmap, QShowEvent
-from PySide6.QtWidgets import QGridLayout, QLabel, QLineEdit, QSpinBox, QStackedWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QLayout, QLineEdit, QSpinBox, QStackedWidget, QWidget
 
 from partlens.shapes.built import MOST_CAMERAS, SIZES, BuildOptions, saved_options, stored_description, stored_views
 from partlens.shapes.describe import Description
@@ -72,7 +72,7 @@ class BuildDialog(Dialog):
         self.model.setToolTip("A model's name on the hub, which is downloaded once, or its folder")
         self.describer.currentIndexChanged.connect(lambda: self.model.setEnabled(self.describer.currentData()))
         self.describer.setCurrentIndex(self._saved.captioner is not None)
-        fields = {
+        fields: dict[str, QWidget | QLayout] = {
             "Colours": self.colours,
             "Views": row(self.views, self.pixels),
             "Describer": self.describer,

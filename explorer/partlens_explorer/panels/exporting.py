@@ -53,10 +53,10 @@ def _start(shell: Shell, request: Export) -> None:
                 lambda: _start(shell, replace(request, overwrite=True)),
             )
             return
-        headline, *notes = report.summary().splitlines()
+        headline = report.summary().splitlines()[0]
         shell.notices.tell(headline)
-        if notes:
-            show_report(shell, "Export finished", headline, {"Notes": [(note, "") for note in notes]})
+        if report.notes:
+            show_report(shell, "Export finished", headline, {"Notes": [(note, "") for note in report.notes]})
 
     shell.jobs.start(request, "Exporting", finish)
 

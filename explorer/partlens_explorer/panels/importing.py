@@ -1,15 +1,14 @@
 """Importing: dropped or chosen files, a preview with options, and the report."""
 
-import re
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QDropEvent, QPixmap
-from PySide6.QtWidgets import QCheckBox, QLabel, QLineEdit, QSpinBox
+from PySide6.QtWidgets import QCheckBox, QLabel, QLayout, QLineEdit, QSpinBox, QWidget
 
 from partlens.cloud import per_point
-from partlens.exchange.options import ImportOptions, ImportReport
+from partlens.exchange.options import ImportOptions, ImportReport, part_names
 from partlens.exchange.preview import Preview, Sample
 from partlens.formats.discovery import SUFFIXES
 from partlens.formats.shape import MAX_POINTS, MESH_POINTS
@@ -59,17 +58,20 @@ class ImportDialog(Dialog):
         self.parts = QLineEdit(placeholderText="Names of label numbers 0, 1, …, such as back, seat, leg, arm")
         self.captions = PathField("Captions", Mode.ExistingFile, "CSV, JSON or JSON Lines")
         self.taxonomy = PathField("Taxonomy", Mode.ExistingFile, "A TOML file for a new category", "*.toml")
-        self.points = QSpinBox(minimum=1, maximum=MAX_POINTS, value=MESH_POINTS, singleStep=1000, suffix=" points")
+        self.points = QSpinBox(minimum=1, maximum=MAX_POINTS, value=MESH_POINTS, singleStep=1000, suffix=" points each")
+        self.points.setGroupSeparatorShown(True)
         self.level = choices("PartNet level", {f"PartNet level {level}": level for level in (1, 2, 3)})
         self.into = choices("Project", {f"This project ({shell.project.root.name})": False, "A new project": True})
         self.into.setCurrentIndex(shell.project.root == shell.home.demo)
         self.suggest = QCheckBox("Suggest parts for the unnamed segments", checked=True)
-        fields = {
-            "Category": row(self.category, self.up, spacing=6),
+        self.level.hide()
+        fields: dict[str, QWidget | QLayout] = {
+            "Category": row(self.category, self.level, spacing=6),
+            "Up axis": self.up,
             "Parts": self.parts,
             "Captions": self.captions.with_button(),
             "Taxonomy": self.taxonomy.with_button(),
-            "Meshes": row(self.points, self.level, spacing=6),
+            "Meshes": self.points,
             "Into": self.into,
             "": self.suggest,
         }
@@ -87,10 +89,9 @@ class ImportDialog(Dialog):
         self._preview()
 
     def _options(self) -> ImportOptions:
-        names = self.parts.text()
         return ImportOptions(
             category=self.category.currentText().strip() or None,
-            parts=[name.strip() for name in re.split("[,;]", names)] if names.strip() else [],
+            parts=part_names(self.parts.text()),
             captions=[self.captions.path] if self.captions.path else [],
             taxonomy=self.taxonomy.path,
             up=self.up.currentData(),
@@ -105,6 +106,7 @@ class ImportDialog(Dialog):
     def _show_preview(self, preview: Preview) -> None:
         self.summary.setText(preview.summary())
         self.go.setText(f"Import {count(preview.shapes, 'shape')}" if preview.shapes else "Import")
+        self.level.setVisible(any(layout.startswith("PartNet") for layout in preview.layouts))
         clear(self.samples)
         for sample in preview.samples:
             shown, name = QLabel(pixmap=_sample_picture(sample), scaledContents=True), eliding("small")

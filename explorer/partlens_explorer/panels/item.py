@@ -5,7 +5,7 @@ from functools import partial
 import qtawesome
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QStackedWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QComboBox, QLayout, QStackedWidget, QToolButton, QWidget
 
 from partlens.cloud import UP_AXES
 from partlens.project import SPLITS, Caption, Item
@@ -91,7 +91,7 @@ class ItemTab(QStackedWidget):
         self._remove, self._restore = (
             action_button(commands[name], text=name.title()) for name in ("remove", "restore")
         )
-        fields = {
+        fields: dict[str, QWidget | QLayout] = {
             "Category": row(self.category, tool_button(commands["category-all"]), spacing=2),
             "Upright": row(self.up, *(tool_button(commands[name]) for name in ("turn", "orient-all")), spacing=2),
             "Split": self.split,

@@ -13,12 +13,18 @@ from partlens_explorer.state.document import Document
 from partlens_explorer.state.scene import Scene
 
 
+def _form(item: Item) -> tuple[str, int, str]:
+    return item.up, item.turns, item.category
+
+
 class ItemEdits(QObject):
     reshaped = Signal(list)  # the ids of items with a new orientation or category, whose suggestions are outdated
 
     def __init__(self, document: Document, scene: Scene, catalogue: Catalogue) -> None:
         super().__init__()
         self._document, self._scene, self._catalogue = document, scene, catalogue
+        self._forms = {item.id: _form(item) for item in document.project.items_changed_since(0)}
+        document.items_changed.connect(self._notice_reshaped)  # which also follows Undo
 
     @property
     def item(self) -> Item:
@@ -39,17 +45,13 @@ class ItemEdits(QObject):
 
     def set_category(self, category: str, items: list[Item] | None = None) -> None:
         items, set_aside = [self.item] if items is None else items, []
-        if self._edit(
-            f"Set the category of {{}} to {category}",
-            items,
-            lambda edit, item: set_aside.append(edit.set_category(item, category)),
-        ):
-            self.reshaped.emit([item.id for item in items])
-            if any(set_aside):
-                self._document.notices.warn(
-                    f"A {category} has no part for {sum(set_aside):,} of the labels, so they are set aside. "
-                    "They return with their category, or with Undo."
-                )
+        summary = f"Set the category of {{}} to {category}"
+        saved = self._edit(summary, items, lambda edit, item: set_aside.append(edit.set_category(item, category)))
+        if saved and any(set_aside):
+            self._document.notices.warn(
+                f"A {category} has no part for {sum(set_aside):,} of the labels, so they are set aside. "
+                "They return with their category, or with Undo."
+            )
 
     def categorise_all(self) -> None:
         self.set_category(self.item.category, self._catalogue.items())
@@ -68,8 +70,14 @@ class ItemEdits(QObject):
 
     def _orient(self, items: list[Item], orientation: Orientation) -> None:
         summary = f"Stand {{}} with {orientation.up.upper()} up, turned by {90 * (orientation.turns % 4)}°"
-        if self._edit(summary, items, lambda edit, item: edit.set_orientation(item, orientation)):
-            self.reshaped.emit([item.id for item in items if item.orientation != orientation])
+        self._edit(summary, items, lambda edit, item: edit.set_orientation(item, orientation))
+
+    def _notice_reshaped(self, items: list[Item]) -> None:
+        forms = {item.id: _form(item) for item in items}
+        changed = [item for item, form in forms.items() if self._forms.get(item, form) != form]
+        self._forms |= forms
+        if changed:
+            self.reshaped.emit(changed)
 
     def _edit(self, summary: str, items: list[Item], change: Callable[[Edit, Item], object]) -> bool:
         """The first `{}` in the summary stands for the items."""

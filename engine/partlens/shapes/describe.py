@@ -10,7 +10,7 @@ from partlens.geometry.neighbourhoods import sample_rows
 from partlens.project import Part
 from partlens.shapes.describe_forms import SUPPORTS, Form, measure_form
 from partlens.shapes.palettes import colour_name
-from partlens.shapes.wording import NUMBERS, listed, plural, with_articles
+from partlens.shapes.wording import NUMBERS, listed, plural, spoken, with_articles
 
 DESCRIBER_VERSION = 1  # raise it whenever the same shape would get other words
 _SAMPLE = 8192
@@ -50,7 +50,7 @@ def measure(
     for number in np.flatnonzero(sizes[1:]).tolist():
         own = rows[point_parts[rows] == number]
         form = measure_form(points[own], floor, top)
-        if usual_noun(parts[number]) != parts[number].name and form.shape not in SUPPORTS:
+        if _comes_in_sets(parts[number]) and form.shape not in SUPPORTS:
             if form.count == 1 and np.ptp(points[own, 0]) > np.ptp(points[rows, 0]) / 2:  # a pair that is joined
                 form = Form()
             elif 0 < np.count_nonzero(on_floor == number) < 0.9 * len(on_floor):  # such as a back with its own posts
@@ -81,7 +81,9 @@ def put_in_words(description: Description, parts: Sequence[Part]) -> None:
     brief = [_phrase(record, by_id[record.part], full=False) for record in description.parts]
     full = [record.text for record in description.parts]
     sentences = [
-        with_articles(f"A {description.category} with {listed(each + absences)}.") for each in (brief, full) if each
+        with_articles(f"A {spoken(description.category)} with {listed(each + absences)}.")
+        for each in (brief, full)
+        if each
     ]
     description.sentences = list(filter(None, dict.fromkeys([*sentences, " ".join(description.notes)])))
 
@@ -97,12 +99,12 @@ def _phrase(record: PartRecord, part: Part, full: bool) -> str:
         words = [record.proportion, record.thickness, shape, surface, colour, *record.appearance, kind]
     else:
         words = [(surface if surface != "solid" else None) or shape or record.proportion or surface, colour, kind]
-    count, noun = record.count, usual_noun(part)
+    count, noun, name = record.count, usual_noun(part), spoken(part.name)
     if count == 1 or part.fallback:  # the pieces of a base are still one base
-        count, noun = 1, part.name
+        count, noun = 1, name
     elif count:
-        noun = plural(part.name)
-    article = "a" if noun == part.name else NUMBERS.get(count or 0, str(count or ""))
+        noun = plural(name)
+    article = "a" if noun == name else NUMBERS.get(count or 0, str(count or ""))
     extra = ""
     if full and record.slats:
         extra = f"of {NUMBERS.get(record.slats, record.slats)} {'rungs' if record.surface == 'ladder' else 'uprights'}"
@@ -111,9 +113,13 @@ def _phrase(record: PartRecord, part: Part, full: bool) -> str:
     return with_articles(" ".join(filter(None, [article, *words, noun, extra])))
 
 
-def usual_noun(part: Part) -> str:
+def _comes_in_sets(part: Part) -> bool:
     """A part that also goes by its plural, as legs do, usually comes several at a time."""
-    return plural(part.name) if plural(part.name) in part.aliases else part.name
+    return plural(part.name) in part.aliases
+
+
+def usual_noun(part: Part) -> str:
+    return spoken(plural(part.name) if _comes_in_sets(part) else part.name)
 
 
 def _main_colour(colours: np.ndarray) -> str | None:

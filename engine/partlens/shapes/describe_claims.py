@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from partlens.project import Part
 from partlens.shapes.describe import Description, PartRecord
-from partlens.shapes.wording import NUMBERS, plural
+from partlens.shapes.wording import NUMBERS, plural, spoken
 
 
 def _meanings(text: str) -> dict[str, set[str]]:
@@ -54,7 +54,7 @@ class Checker:
             if part.id not in self._records and stand_ins.get(part.id) in self._records
             else part.id
             for part in parts
-            for noun in (part.name, *part.aliases)
+            for noun in (spoken(part.name), *part.aliases)
             for form in (noun.lower(), plural(noun.lower()))
         }
         nouns = "|".join(map(re.escape, sorted(self._nouns, key=len, reverse=True)))

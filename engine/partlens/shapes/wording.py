@@ -17,6 +17,15 @@ def plural(noun: str) -> str:
     return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
 
 
+def spoken(name: str) -> str:
+    """A part or category of PartNet's as one would say it.
+
+    >>> spoken("chair_back/back_frame"), spoken("chair-3")
+    ('back frame', 'chair')
+    """
+    return re.sub(r"-[23]$", "", name.rpartition("/")[2]).replace("_", " ") or name
+
+
 def listed(phrases: Sequence[str]) -> str:
     """
     >>> listed(["a seat", "a back", "four legs"])

@@ -20,7 +20,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import average_precision_score
 from sklearn.model_selection import cross_val_predict
 
-from partlens.cloud import Cloud
+from partlens.cloud import Cloud, per_point
 from partlens.project import NewItem, Project
 from partlens.project.taxonomy import built_in_parts
 from partlens.shapes.strays import stray_patches
@@ -117,9 +117,10 @@ def peer(segments, labels):
 
 def strays(chairs, random):
     """Give 5 to 30 neighbouring points of each chair's largest segment to a distant segment of another part."""
-    found, planted, alarms = 0, 0, 0
+    found, planted, alarms, alarms_by_part = 0, 0, 0, 0
     for chair in chairs:
         alarms += any(chair.parts[a] != chair.parts[b] for a, b, _ in stray_patches(chair.points, chair.segments))
+        alarms_by_part += bool(stray_patches(chair.points, per_point(chair.segments, chair.parts, -1, int)))
         host = np.bincount(chair.segments).argmax()
         inside = np.flatnonzero(chair.segments == host)
         distances = np.linalg.norm(chair.points - chair.points[random.choice(inside)], axis=1)
@@ -133,7 +134,10 @@ def strays(chairs, random):
             segments[patch] = random.choice(far)
             planted += 1
             found += any(np.isin(patch, each.rows).mean() > 0.9 for each in stray_patches(chair.points, segments))
-    print(f"strays    {found / planted:.1%} of {planted:,} found; {alarms} of {len(chairs):,} clean chairs flagged")
+    print(
+        f"strays    {found / planted:.1%} of {planted:,} found; {alarms / len(chairs):.1%} of the clean chairs flagged,"
+        f" and {alarms_by_part / len(chairs):.1%} where each part is one segment"
+    )
 
 
 def main():

@@ -18,7 +18,7 @@ from partlens.shapes.survey import Survey, by_category, derived, survey
 
 __all__ = ["Card", "ReviewQueue", "rank_segments"]
 
-_PATCHES_KIND = "stray patches 1"  # count up whenever the search for them changes
+_PATCHES_KIND = "stray patches 2"  # count up whenever the search for them changes
 _FOLDS = 3
 _KINDS_OF_A_PART = 12
 _PLACE_MEASURES = slice(15)

@@ -11,10 +11,11 @@ from scipy.spatial import KDTree
 from partlens.geometry.neighbourhoods import nearest_in_sample, sample_rows
 
 _SAMPLE = 50_000
-_LARGEST_SHARE = 0.3  # of its segment
+_LARGEST_SHARE = 0.02  # of the shape
+_APART = 0.15  # of the diagonal, from the rest of its segment
 _RING = 12
-_SURROUNDED = 0.85  # the share of the points round a patch that one segment must own
-_LOPSIDED = 0.5  # the length of the mean direction to them: 0 in the middle of a surface, 1 at the end of a leg
+_SURROUNDED = 0.6  # the share of the points round a patch that one segment must own
+_LOPSIDED = 0.45  # the length of the mean direction to them: 0 in the middle of a surface, 1 at the end of a leg
 _STEPS = np.array([step for step in product((-1, 0, 1), repeat=3) if step > (0, 0, 0)])
 
 
@@ -31,7 +32,12 @@ def stray_patches(upright_points: np.ndarray, segments: np.ndarray) -> list[Patc
     points = upright_points[rows]
     ids, owners = np.unique(segments[rows], return_inverse=True)
     islands = _islands(points, owners)
-    small = np.bincount(islands)[islands] < _LARGEST_SHARE * np.bincount(owners)[owners]
+    sizes = np.bincount(islands)[islands]
+    largest = np.zeros(len(ids), int)
+    np.maximum.at(largest, owners, sizes)
+    small = (sizes < _LARGEST_SHARE * len(rows)) & (
+        sizes < 0.7 * largest[owners]
+    )  # like pieces, such as feet, are none
     if not small.any() or (~small).sum() < _RING:
         return []
     hosts = np.full(len(rows), -1)
@@ -40,6 +46,9 @@ def stray_patches(upright_points: np.ndarray, segments: np.ndarray) -> list[Patc
 
     patches = []
     for owner in np.unique(owners[hosts >= 0]):
+        strays = (owners == owner) & (hosts >= 0)
+        gaps = KDTree(points[(owners == owner) & ~strays]).query(points[strays])[0]
+        hosts[np.isin(islands, islands[strays][gaps < _APART])] = -1
         members = np.flatnonzero(segments == ids[owner])
         nearest = nearest_in_sample(points[owners == owner], upright_points[members])
         member_hosts = np.append(hosts[owners == owner], -1)[nearest]

@@ -12,19 +12,12 @@ from pathlib import Path
 
 import numpy as np
 from big_chair import BOXES, big_chair
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
+from real_window import click, drag, finish_drawing, press, real_window
 
 from partlens.cloud import Cloud
 from partlens.project import NewItem, Project
 from partlens.project.taxonomy import built_in_parts
-from partlens_explorer.state.home import Home
-from partlens_explorer.viewport import prepare_gl
-from partlens_explorer.window import make_window
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
-from support.strokes import drag
-from support.window import click, press
 
 
 def create(root, count):
@@ -54,9 +47,7 @@ def measure(window):
         start = time.perf_counter(), time.process_time()
         for number in range(repeats):
             step(number)
-            QApplication.processEvents()
-            view.canvas.makeCurrent()
-            view.canvas.context().functions().glFinish()
+            finish_drawing(window)
         wall, cpu = (time.perf_counter() - start[0]) / repeats, (time.process_time() - start[1]) / repeats
         pause = settle()
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6 * 1.024
@@ -70,6 +61,9 @@ def measure(window):
     circle = [(x + 110 * np.cos(angle), y + 110 * np.sin(angle)) for angle in np.linspace(0, 6.2, 120)]
     report("orbit, a frame", lambda _: drag(view, [(20, 20), (26, 20)]), 10)
     report("first click", lambda _: click(view))
+    press("S")
+    report("first smart click", lambda _: click(view))
+    report("smart click", lambda _: click(view))
     press("B")
     report("box", lambda n: drag(view, [(x - 110 - n, y - 100), (x + 110, y + 100)]), 3)
     press("L")
@@ -95,16 +89,8 @@ def main(count):
         maker = multiprocessing.get_context("spawn").Process(target=create, args=(root, count))  # apart from our peak
         maker.start()
         maker.join()
-        prepare_gl()
-        application = QApplication([])
-        window = make_window(Project(root), Home(Path(folder, "home")))
-        window.show()
-        QTest.qWaitForWindowExposed(window)
-        window.activateWindow()
-        while application.activeWindow() is not window:
-            application.processEvents()
-        measure(window)
-        window.close()
+        with real_window(root) as window:
+            measure(window)
 
 
 if __name__ == "__main__":

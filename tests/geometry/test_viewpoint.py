@@ -3,8 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from partlens.cloud import Orientation
 from partlens.geometry.render import Camera
 from partlens.geometry.viewpoint import Viewpoint
+from partlens.geometry.visibility import clearest_camera
+from support import furniture
 
 TARGET = np.zeros((1, 3), np.float32)
 
@@ -18,6 +21,17 @@ def test_zooming_keeps_what_is_under_the_cursor_there():
     after = before.zoomed(2, 500, 350)
     assert after.distance == before.distance / 2
     assert after.project(TARGET)[:2, 0] == pytest.approx([500, 350], abs=0.01)
+
+
+def test_the_clearest_camera_is_the_usual_one_unless_something_is_in_the_way():
+    behind, below = (
+        furniture.box("", (-0.1, 0.1), y, z) for y, z in (((0.6, 0.7), (-0.26, -0.22)), ((0.39, 0.43), (-0.1, 0.1)))
+    )
+    chair = furniture.furniture("it", [*furniture.SEAT, *furniture.SOLID_BACK, behind, below, *furniture.legs()])
+    seat, _, behind, below = (
+        clearest_camera(chair.cloud.upright(Orientation()), chair.segments == n) for n in range(4)
+    )
+    assert seat == Camera() and 90 < behind.azimuth < 270 and below.elevation < 0
 
 
 def test_orbiting_stops_at_the_top():

@@ -10,11 +10,30 @@ import numpy as np
 
 from partlens.geometry import detail
 from partlens.geometry.plates import THINNEST, Plates
-from partlens.geometry.zbuffer import spread
+from partlens.geometry.render import Camera
+from partlens.geometry.zbuffer import spread, z_buffer
 
 _STEEPEST = 6.0  # the slope of a surface seen at a grazing angle
 _SMALLEST_CELL = 1.5  # pixels
 _MOST_SLACK = 0.075  # of the diagonal
+# The usual camera first. Another one must show this much more to be worth the change.
+_CAMERAS = {Camera(): 1.0, Camera(-35, 20): 1.4, Camera(145, 20): 1.8, Camera(215, 20): 1.8, Camera(35, -20): 1.8}
+_GLANCE_POINTS, _GLANCE_CELLS = 3000, 28
+
+
+def clearest_camera(points: np.ndarray, mask: np.ndarray) -> Camera:
+    """One of a few cameras from which the masked ones among (N, 3) upright points are not hidden by the rest."""
+    own = points.compress(mask, axis=0)
+    own = own[:: len(own) // _GLANCE_POINTS + 1]
+    both = np.concatenate([own, points[:: len(points) // _GLANCE_POINTS + 1]])
+
+    def shown(camera: Camera) -> float:
+        x, y, nearness = camera.axes @ both.T
+        nearness[: len(own)] += 0.01  # or they would lose to their own copies among all the points
+        front = z_buffer((x + 0.5) * _GLANCE_CELLS, (y + 0.5) * _GLANCE_CELLS, -nearness, (_GLANCE_CELLS,) * 2)
+        return np.count_nonzero((front >= 0) & (front < len(own))) / _CAMERAS[camera]
+
+    return max(_CAMERAS, key=shown)
 
 
 class Visibility:

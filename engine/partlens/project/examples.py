@@ -3,12 +3,14 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+import numpy as np
+
 from partlens.errors import InputError
 from partlens.project.edits import Edit
 from partlens.project.records import Item
 from partlens.project.store import Project
 
-_LABELLED = "FROM segments JOIN items ON items.id = segments.item WHERE segments.part = :part AND NOT removed"
+_CANDIDATES = 60
 
 
 class Example(NamedTuple):
@@ -17,17 +19,28 @@ class Example(NamedTuple):
 
 
 def examples_of(project: Project, part: str, count: int) -> list[Example]:
-    """At most `count`, each in another item. Confirmed labels go before imported ones."""
+    """At most `count`, each in another item. Confirmed labels go before imported ones.
+
+    An imported label may be wrong, so of those the items are taken in which the part has its usual share.
+    """
     found: dict[int, set[int]] = defaultdict(set)
-    pinned = f"SELECT item, segments.id {_LABELLED} AND status IS NOT NULL AND (item, segments.id, part) IN examples"
+    pinned = """SELECT item, segment FROM examples CROSS JOIN segments USING (item, part) JOIN items ON items.id = item
+                WHERE segments.id = segment AND part = :part AND status IS NOT NULL AND NOT removed"""
     for item, segment in project.database.execute(pinned, {"part": part}).fetchall():
         found[item].add(segment)
     for status in ("confirmed", "imported"):
         if len(found) < count:
-            query = f"SELECT DISTINCT item {_LABELLED} AND status = :status LIMIT :count"
-            for (item,) in project.database.execute(query, {"part": part, "status": status, "count": count}).fetchall():
+            for item in _most_usual(project, part, status, count):
                 found.setdefault(item, {each.id for each in project.segments(project.item(item)) if each.label == part})
     return [Example(item, frozenset(segments)) for item, segments in found.items()][:count]
+
+
+def _most_usual(project: Project, part: str, status: str, count: int) -> list[int]:
+    query = """SELECT item, 1.0 * sum(size) / points, count(*) FROM segments JOIN items ON items.id = item
+               WHERE part = ? AND status = ? AND NOT removed GROUP BY item LIMIT ?"""
+    rows = np.array(project.database.execute(query, (part, status, _CANDIDATES)).fetchall()).reshape(-1, 3)
+    oddness = np.abs(np.log(rows[:, 1:] / np.median(rows[:, 1:], axis=0))).sum(axis=1) if len(rows) else []
+    return rows[np.argsort(oddness, kind="stable")[:count], 0].astype(int).tolist()
 
 
 def are_pinned(project: Project, item: Item, segments: list[int]) -> bool:

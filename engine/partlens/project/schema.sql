@@ -48,6 +48,7 @@ CREATE TABLE segments (
     status TEXT CHECK (status IN ('imported', 'confirmed')),
     PRIMARY KEY (item, id)
 ) WITHOUT ROWID;
+CREATE INDEX confirmed_by_part ON segments (part) WHERE status = 'confirmed';
 
 -- Apart from the labels, so that nothing automatic can overwrite one.
 CREATE TABLE suggestions (

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from partlens_explorer.state.notices import Notices
 
 MENUS = ("File", "Edit", "Select", "Label", "Item", "View", "Model", "Help")
+_ONE_PRESS_EACH = ("Label", "Item/flags")  # a held key must not run through cards or items unseen
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class Actions(QObject):
         """An action is enabled only while it `applies`, whatever its own record says."""
         super().__init__(window)
         self._window, self._notices, self._applies = window, notices, applies
+        self._running = False
         self._table: dict[str, tuple[Action, QAction]] = {}
 
     def __iter__(self) -> Iterator[Action]:
@@ -56,10 +58,17 @@ class Actions(QObject):
     def __getitem__(self, action_id: str) -> QAction:
         return self._table[action_id][1]
 
+    def in_menu(self, name: str) -> list[Action]:
+        """A menu's records, with those of a group together."""
+        records = [record for record in self if record.menu_name == name]
+        groups = [record.menu for record in records]
+        return sorted(records, key=lambda record: groups.index(record.menu))
+
     def add(self, *records: Action) -> None:
         for record in records:
             action = QAction(record.title, self._window, checkable=record.checked is not None)
             action.setShortcuts(record.sequences)
+            action.setAutoRepeat(not record.menu.startswith(_ONE_PRESS_EACH))
             action.setToolTip(f"{record.tip} ({record.shown_keys})")
             if record.icon:
                 action.setIcon(qtawesome.icon(f"mdi6.{record.icon}"))
@@ -70,12 +79,18 @@ class Actions(QObject):
 
     def refresh(self) -> None:
         """Ask each record again whether it is enabled and checked."""
+        if self._running:  # one action sends many signals, and ends with a refresh
+            return
         for record, action in self._table.values():
             action.setEnabled(self._applies(record) and (record.enabled is None or bool(record.enabled())))
             if record.checked:
                 action.setChecked(bool(record.checked()))
 
     def run(self, record: Action) -> None:
-        with self._notices.reporting():
-            record.run()
+        self._running = True
+        try:
+            with self._notices.reporting():
+                record.run()
+        finally:
+            self._running = False
         self.refresh()

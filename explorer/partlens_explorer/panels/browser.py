@@ -26,7 +26,7 @@ from partlens_explorer.panels.widgets import (
 from partlens_explorer.state.catalogue import NO_SPLIT, ORDERS, STATUSES, Query
 from partlens_explorer.state.colouring import ColourMode
 
-_TYPING_MS = 200
+_TYPING_MS, _REVEAL_MS = 200, 100
 _BADGE = 15
 
 
@@ -84,6 +84,8 @@ class Browser(QWidget):
         layout.setContentsMargins(6, 6, 2, 0)
         self.setLayout(layout)
 
+        self._revealing = QTimer(self, singleShot=True, interval=_REVEAL_MS)
+        self._revealing.timeout.connect(lambda: self.grid.scrollTo(self.grid.currentIndex()))
         typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
         typing.timeout.connect(self._apply)
         self.text.textChanged.connect(lambda: typing.start())
@@ -194,4 +196,6 @@ class Browser(QWidget):
             self._empty.say("No items yet", "What you import appears here.")
 
     def _follow(self) -> None:
-        self.grid.mark(self._shell.catalogue.row_of(self._shell.scene.item))
+        """Scrolling far starts a page of thumbnails, so that waits until the item itself has been drawn."""
+        self.grid.mark(self._shell.catalogue.row_of(self._shell.scene.item), reveal=False)
+        self._revealing.start()

@@ -12,7 +12,7 @@ from partlens_explorer.panels.shell import Shell
 from partlens_explorer.panels.widgets import STRETCH, column, frame, heading, label, row, scrolling, tooltip
 
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
-_SHEET_COLUMNS = 3
+_SHEET_COLUMN_WIDTH = 375
 
 
 def matches(records: list[Action], query: str) -> list[Action]:
@@ -109,10 +109,10 @@ class ShortcutSheet(QDialog):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell, windowTitle="Keyboard shortcuts")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        columns = [column(spacing=2) for _ in range(_SHEET_COLUMNS)]
-        heights = [0] * _SHEET_COLUMNS
+        columns = [column(spacing=2) for _ in range(min(max((shell.width() - 60) // _SHEET_COLUMN_WIDTH, 1), 4))]
+        heights = [0] * len(columns)
         for menu in MENUS:
-            records = [each for each in shell.commands if each.menu_name == menu and not each.id.startswith("part-")]
+            records = [each for each in shell.commands.in_menu(menu) if not each.id.startswith("part-")]
             lines = [("Label as that part", "1 to 9", "Give the selection a part")] if menu == "Label" else []
             lines += [(record.title, record.shown_keys, record.tip) for record in records]
             shortest = heights.index(min(heights))
@@ -130,7 +130,7 @@ class ShortcutSheet(QDialog):
         area = scrolling(column(row(*columns, spacing=26), STRETCH, margin=16))
         area.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setLayout(column(area))
-        self.resize(min(1120, shell.width() - 60), shell.height() - 70)
+        self.resize(len(columns) * _SHEET_COLUMN_WIDTH, min(shell.height() - 70, 860))
 
 
 def install(shell: Shell) -> None:

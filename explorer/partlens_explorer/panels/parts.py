@@ -79,8 +79,8 @@ class SegmentTable(QAbstractTableModel):
         segment, place = self.segments[index.row()], index.column()
         if role == Qt.ItemDataRole.DisplayRole:
             status = f"{segment.confidence:.0%} sure" if segment.status == "suggested" else segment.status or ""
-            name = segment.name or f"#{segment.id}"
-            return (segment_swatch(segment, self._shell.document.parts).text, name, status)[place]
+            part = segment_swatch(segment, self._shell.document.parts).text
+            return (part, f"#{segment.id}  {'' if segment.name == part else segment.name}", status)[place]
         if role == Qt.ItemDataRole.DecorationRole and place == 0:
             return dot(segment_swatch(segment, self._shell.document.parts).colour)
         if role == Qt.ItemDataRole.ForegroundRole and place > 0:
@@ -173,6 +173,8 @@ class PartsTab(QWidget):
         named = {segment.part for segment in self._model.segments if segment.id in chosen}
         if len(named) == 1 and (part := parts.get(named.pop() or "")):
             self._show_guideline(part)
+        elif scene.parts and chosen:
+            self._guide("Press a digit to give the selection that part. Point at a part for its guideline.")
         elif scene.parts:
             self._guide("Click a segment, or press N for the next one. Then press its part's digit.")
         else:

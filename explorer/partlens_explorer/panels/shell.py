@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QCloseEvent, QShowEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QTabWidget, QToolBar, QWidget
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QKeyEvent, QShowEvent
+from PySide6.QtWidgets import QLineEdit, QMainWindow, QSplitter, QStackedWidget, QTabWidget, QToolBar, QWidget
 
 from partlens.project import Part, Project
 from partlens.worker.requests import Build, Export, Import, Train
@@ -27,6 +27,7 @@ from partlens_explorer.theme import Theme
 from partlens_explorer.viewport import CloudView
 
 _INSPECTOR_WIDTH = 320
+_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _LONG_JOBS = (Build, Export, Import, Train)
 _MENUS_OF_THE_VIEW = (
     *("Select", "Edit/segments", "Label/parts", "Item/stand", "Item/flags"),
@@ -152,14 +153,20 @@ class Shell(QMainWindow):
     def build_menus(self) -> None:
         """Call once, when every feature has added its actions."""
         for name, menu in self.menus.items():
-            records = [record for record in self.commands if record.menu_name == name]
-            groups = list(dict.fromkeys(record.menu for record in records))
             menu.setToolTipsVisible(True)
-            records.sort(key=lambda record: groups.index(record.menu))
-            for _, group in groupby(records, key=lambda record: record.menu):
+            for _, group in groupby(self.commands.in_menu(name), key=lambda record: record.menu):
                 menu.addSeparator()
                 menu.addActions([self.commands[record.id] for record in group])
         self.commands.refresh()
+
+    def event(self, event: QEvent) -> bool:
+        """Enter in a text field is the field's. Qt would give it to a shortcut, which would decide a review card."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            field = self.focusWidget()
+            if event.key() in _ENTER and field and (isinstance(field, QLineEdit) or field.findChild(QLineEdit)):
+                event.accept()
+                return True
+        return super().event(event)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.commands.refresh()
@@ -185,7 +192,8 @@ class Shell(QMainWindow):
         self._splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
         for widget in (self._sides, frame(self.centre, "canvas"), self._inspectors):
             self._splitter.addWidget(widget)
-        self._splitter.setStretchFactor(1, 1)
+        for place in (0, 1):
+            self._splitter.setStretchFactor(place, 1)
         self._pages.addWidget(self._splitter)
 
         self._switch = row(spacing=2, margin=2)

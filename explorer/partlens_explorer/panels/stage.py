@@ -39,6 +39,7 @@ class Stage(QStackedWidget):
         super().__init__()
         self._shell = shell
         self._with_mesh = False
+        self._explained: object = None  # what the legend shows
         self._add_actions()
         commands = shell.commands
         shell.tool_bar.setIconSize(QSize(18, 18))
@@ -46,7 +47,7 @@ class Stage(QStackedWidget):
             frame(row(shell.tool_bar)),
             *(tool_button(commands[name]) for name in ("mesh", "frame")),
             spacing=1,
-            margin=6,
+            margin=3,
         )
         top.setStretch(0, 1)
         for mode in _TIPS:
@@ -58,9 +59,9 @@ class Stage(QStackedWidget):
         self._legend_frame = frame(self.legend)
         # A fixed height, so that the picture does not jump as the legend changes.
         self._legend_frame.setFixedHeight(2 * self.fontMetrics().height() + 6)
-        bottom = column(row(frame(shell.colour_switch, "switch"), STRETCH), self._legend_frame)
-        bottom.setContentsMargins(10, 4, 10, 2)
-        self._viewer = frame(column(top, shell.view, bottom, spacing=0))
+        bottom = column(row(frame(shell.colour_switch, "switch"), STRETCH), self._legend_frame, spacing=4)
+        bottom.setContentsMargins(10, 6, 10, 0)
+        self._viewer = frame(column(frame(top, "topbar"), shell.view, frame(bottom, "bottombar"), spacing=0))
 
         self._job_bar = JobBar()
         self._start = frame(
@@ -154,11 +155,14 @@ class Stage(QStackedWidget):
         if self._shell.scene.shape is None:
             return
         self._shell.view.set_colours(colouring.colours())
-        clear(self.legend)
-        for swatch in colouring.legend():
-            self.legend.addWidget(chip(*swatch))
-        if colouring.remark:
-            self.legend.addWidget(label(colouring.remark, "muted"))
+        swatches, remark = explained = colouring.legend(), colouring.remark
+        if explained != self._explained:
+            self._explained = explained
+            clear(self.legend)
+            for swatch in swatches:
+                self.legend.addWidget(chip(*swatch))
+            if remark:
+                self.legend.addWidget(label(remark, "muted"))
 
     def _show_theme(self) -> None:
         self._shell.view.set_background(self._shell.theme.colours.canvas)

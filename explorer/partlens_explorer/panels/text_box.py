@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QFocusEvent, QKeyEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QPlainTextEdit
 
 from partlens_explorer.state.notices import Notices
@@ -17,6 +17,7 @@ class TextBox(QPlainTextEdit):
         self._notices, self._save = notices, save
         self._stored = self._shown = ""
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.document().setDocumentMargin(1)
         self.document().documentLayout().documentSizeChanged.connect(self._fit)
         self._fit()
@@ -68,10 +69,17 @@ class TextBox(QPlainTextEdit):
         if event.reason() != Qt.FocusReason.PopupFocusReason:
             self.commit()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
     def _reset(self, text: str) -> None:
         self.setPlainText(text)
         self._stored, self._shown = text, self.toPlainText()  # Qt changes some kinds of space and line end
 
     def _fit(self) -> None:
-        lines = max(round(self.document().size().height()), 1)
+        document = self.document()
+        for number in range(document.blockCount()):  # Qt wraps a paragraph only once it is asked about
+            document.documentLayout().blockBoundingRect(document.findBlockByNumber(number))
+        lines = max(round(document.size().height()), 1)
         self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 17)

@@ -13,6 +13,8 @@ from PySide6.QtGui import QImage
 
 from partlens.cloud import Cloud, per_point
 from partlens.errors import PartlensError
+from partlens.geometry.render import Camera
+from partlens.geometry.visibility import clearest_camera
 from partlens.project import Item, Project
 from partlens.shapes.views import thumbnail
 from partlens_explorer.state.colouring import UNNAMED, rgb, segment_swatch
@@ -56,7 +58,7 @@ class Thumbnails(QObject):
     def get(self, item: Item, real: bool = False, highlight: frozenset[int] | None = None) -> QImage | None:
         """The item in its parts' colours or, if asked and it has any, its real ones. Call this while painting.
 
-        With `highlight`, only those segments have their colour. Until the picture is drawn,
+        With `highlight`, only those segments have their colour, and they are turned into sight. Until the picture is drawn,
         the answer is the item's previous one, or None.
         """
         key, version = _Key(item.id, real, highlight), (item.revision, self._parts_version)
@@ -126,10 +128,13 @@ def _draw(project: Project, item: Item, key: _Key, sample: Callable[[Item], _Sam
         if not key.real or colours is None:
             parts = {part.id: part for part in project.parts(retired=True)}
             table = {each.id: rgb(segment_swatch(each, parts).colour) for each in project.segments(item)}
+            segments = project.point_segments(item)[rows]
             if key.highlight is not None:
+                camera = clearest_camera(points, np.isin(segments, list(key.highlight)))
+                points = points @ (camera.axes.T @ Camera().axes).astype(np.float32)
                 strong = {rgb(UNNAMED): _HIGHLIGHT}
                 table = {each: strong.get(colour, colour) for each, colour in table.items() if each in key.highlight}
-            colours = per_point(project.point_segments(item)[rows], table, _PALE, np.uint8)
+            colours = per_point(segments, table, _PALE, np.uint8)
     except PartlensError:
         return QImage()  # opening the item says what is wrong
     return picture(points, colours)

@@ -34,7 +34,7 @@ class Scene:
         self.renderer.SetBackground(0, 0, 0)
         self.renderer.SetBackgroundAlpha(0)
         self.renderer.GetCullers().RemoveAllItems()
-        self.radius = 0.0
+        self._radius = 0.0
         self.bounds: np.ndarray | None = None
         self.mesh_fits = True
         self.layer_count = 1
@@ -47,11 +47,16 @@ class Scene:
         """Whether there are few enough points to draw each as a sphere."""
         return len(self._points) <= _MOST_SPHERES
 
+    @property
+    def radius(self) -> float:
+        """Of a splat. They shrink to let a mesh show between them."""
+        return self._radius * (0.45 if self._mesh is not None and self.mesh_fits else 1)
+
     def set_points(self, points: np.ndarray, spacing: float) -> None:
         for layer in self._layers:
             self.renderer.RemoveActor(layer)
         self._points, self._layers = points, []
-        self.radius, self.layer_count = detail.splat_radius(spacing), detail.layer_count(len(points))
+        self._radius, self.layer_count = detail.splat_radius(spacing), detail.layer_count(len(points))
         some = detail.sample(points)
         self.bounds = np.array([some.min(axis=0), some.max(axis=0)]) if len(some) else None
 

@@ -42,7 +42,8 @@ def test_the_table_counts_and_relabels_for_the_project_or_one_item(window, proje
     assert labels(project, "c")[3] is None
 
     table.scope.setFocus()
-    press("Down", "4")  # outside the table, a digit must not label the selection in the hidden view
+    press("Down", "4", "Del")  # outside the table, no key may change the item in the hidden view
+    assert not project.item("a").removed
     assert [row[:2] for row in rows(table)] == [["#0", "back"], ["#1", "seat"], ["#2", "leg"], ["Wing", "arm?"]]
     click(table.table.viewport(), table.table.visualRect(table.model.index(2, 0)).center())
     press("0", "Return")

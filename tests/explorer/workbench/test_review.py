@@ -60,6 +60,9 @@ def test_a_review_by_keyboard_with_undo_and_a_restart(qtbot, chairs, start):
     assert tab.keep.value.text() == WRONG[skipped[0]][1].removeprefix("chair/")
     assert tab.accept.value.text() in tab.reason.text()
 
+    press("Ctrl+F", "Return")  # ends the typing, and decides nothing
+    assert (in_hand(window, tab), tab.queue.done) == (skipped, 0)
+
     press("Space")
     name, segment = in_hand(window, tab)
     press("Return")

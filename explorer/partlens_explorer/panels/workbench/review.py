@@ -8,6 +8,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QProgressBar, QPushButton, QStackedWidget, QWidget
 
+from partlens.geometry.viewpoint import Viewpoint
+from partlens.geometry.visibility import clearest_camera
 from partlens.project import Part
 from partlens.project.settling import conflict_in_words
 from partlens.shapes.review_decisions import AnyCard, ConflictCard, Verdict
@@ -36,7 +38,7 @@ from partlens_explorer.state.colouring import Swatch, part_swatch
 from partlens_explorer.state.reviewing import Reviewing
 
 _TITLES = {"label": "Doubtful label", "patch": "Stray patch", "suggestion": "Unsure suggestion", "conflict": "Conflict"}
-_SURROUNDINGS = 0.3  # of the item's diagonal: a segment cannot be judged without what it touches
+_SURROUNDINGS = 0.4  # of the item's diagonal: a segment cannot be judged without what it touches
 
 
 class Choice(QPushButton):
@@ -119,7 +121,7 @@ class ReviewTab(QWidget):
             answer(
                 "accept",
                 "Accept the suggestion",
-                "Return | Enter",
+                "Enter | Return",
                 "Take the card's suggestion",
                 partial(queue.decide, "accepted"),
             ),
@@ -297,7 +299,9 @@ class ReviewTab(QWidget):
             scene.select_segments([] if card.segment is None else [card.segment])
         self._framed = card.key, scene.selection
         if scene.shape and scene.selection is not None:
-            self._shell.view.frame(_with_surroundings(scene.shape.points, scene.selection))
+            view, points = self._shell.view, scene.shape.points
+            view.look_from(Viewpoint(camera=clearest_camera(points, scene.selection)))
+            view.frame(_with_surroundings(points, scene.selection))
 
     def _preload(self) -> None:
         if self.queue.upcoming and self.queue.upcoming.item is not None:
@@ -309,7 +313,7 @@ def _with_surroundings(points: np.ndarray, mask: np.ndarray) -> np.ndarray:
     for axis in points.T:
         own = axis[mask]
         near &= (axis >= np.fmin.reduce(own) - _SURROUNDINGS) & (axis <= np.fmax.reduce(own) + _SURROUNDINGS)
-    return near
+    return near | (near.mean() > 0.75)  # rather than cut off just the tip of a leg
 
 
 def install(shell: Shell) -> None:

@@ -37,9 +37,9 @@ from partlens_explorer.panels.workbench.teams import choose_new_file
 _KINDS = "Taxonomies (*.toml)"
 _TEXTS = {
     "name": "Name",
-    "guideline": "What belongs to it, for whoever labels",
-    "description": "What the model reads, such as “the seat of a chair”",
-    "aliases": "Other names in source files, with commas",
+    "guideline": "What belongs to it",
+    "description": "What the model reads",
+    "aliases": "Other names, with commas",
 }
 
 

@@ -1,0 +1,105 @@
+"""In the real window: the time from a review decision to the next card, and scrolling through 100,000 items.
+
+xvfb-run -a -s "-screen 0 1440x900x24" python tests/benchmarks/bench_workbench.py cards CHAIRS
+xvfb-run -a -s "-screen 0 1440x900x24" python tests/benchmarks/bench_workbench.py browser
+"""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from big_chair import BOXES, big_chair
+from PySide6.QtCore import QEventLoop, QPoint, QPointF, Qt, QTimer
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QApplication
+from real_window import finish_drawing, press, real_window
+
+from partlens.cloud import Cloud
+from partlens.exchange.importing import import_sources
+from partlens.exchange.options import ImportOptions
+from partlens.project import NewItem, Project
+from partlens.project.taxonomy import built_in_parts
+from partlens_explorer.panels.browser import Browser
+from partlens_explorer.panels.workbench.review import ReviewTab
+
+ITEMS = 100_000
+
+
+def pause(milliseconds):
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+
+
+def report(name, window, step, repeats, between=0):
+    times = []
+    for number in range(repeats):
+        start = time.perf_counter()
+        step(number)
+        finish_drawing(window)
+        times.append(1000 * (time.perf_counter() - start))
+        pause(between)
+    print(
+        "{:<26}median {:4.0f} ms, 95% within {:4.0f}, longest {:4.0f}".format(
+            name, *np.percentile(times, [50, 95, 100])
+        )
+    )
+
+
+def cards(root, chairs):
+    with Project.create(root) as project:
+        options = ImportOptions(category="chair", parts=("back", "seat", "leg", "arm"))
+        import_sources(project, [Path(chairs, "noisy")], options)
+    with real_window(root) as window:
+        press("R")
+        while window.jobs.running:
+            pause(100)
+        queue, keys = window.findChild(ReviewTab).queue, ("Return", "Return", "Backspace", "Return", "1", "Space")
+        report("decision to next card", window, lambda number: press(keys[number % len(keys)]), 60, between=500)
+        assert queue.done + queue.skipped == 60 and window.scene.item.id == queue.card.item
+
+
+def browser(root):
+    points, boxes = big_chair(2048)
+    labels = {number: f"chair/{box[0]}" for number, box in enumerate(BOXES)}
+    with Project.create(root) as project:
+        project.add_parts(built_in_parts("chair"))
+        project.add_items([NewItem("chair", "chair", Cloud(points), boxes, labels, captions=[("a chair", None)])])
+        others = ", ".join(project.database.columns("items")[2:])
+        project.database.executescript(  # the copies share the first one's points
+            f"""WITH RECURSIVE numbers (n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM numbers WHERE n < {ITEMS})
+                INSERT INTO items SELECT n, 'chair ' || n, {others} FROM numbers, items;
+                INSERT INTO segments SELECT items.id, segments.id, size, '', part, status
+                    FROM items, segments WHERE items.id > 1;
+                INSERT INTO captions SELECT id, 'c', 0, 'a slatted chair, no. ' || id, NULL FROM items WHERE id > 1;"""
+        )
+    start = time.perf_counter()
+    with real_window(root) as window:
+        print(f"{len(window.catalogue.names):,} items open in {time.perf_counter() - start:.1f} s")
+        panel = window.findChild(Browser)
+        bar, viewport = panel.grid.verticalScrollBar(), panel.grid.viewport()
+        pause(1000)
+
+        def wheel(_):
+            at, nothing = QPointF(50, 50), (Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier)
+            event = QWheelEvent(at, at, QPoint(), QPoint(0, -120), *nothing, Qt.ScrollPhase.NoScrollPhase, False)
+            QApplication.sendEvent(viewport, event)
+
+        report("wheel, a frame", window, wheel, 200, between=10)
+        assert bar.value() > 10_000
+        report("scroll bar, a frame", window, lambda number: bar.setValue(bar.maximum() * number // 200), 200, 10)
+        report("next item", window, lambda _: press("D"), 10, 200)
+        press("N")
+        report("relabel", window, lambda number: press("12"[number % 2]), 10, 200)
+        for name in ("status", "part", "order"):
+            box = getattr(panel, name)
+            report(
+                f"change the {name}", window, lambda n, box=box: box.setCurrentIndex((n + 1) % box.count()), box.count()
+            )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        {"cards": cards, "browser": browser}[sys.argv[1]](Path(folder, "project"), *sys.argv[2:])

@@ -35,9 +35,8 @@ def stray_patches(upright_points: np.ndarray, segments: np.ndarray) -> list[Patc
     sizes = np.bincount(islands)[islands]
     largest = np.zeros(len(ids), int)
     np.maximum.at(largest, owners, sizes)
-    small = (sizes < _LARGEST_SHARE * len(rows)) & (
-        sizes < 0.7 * largest[owners]
-    )  # like pieces, such as feet, are none
+    # Pieces of about one size, such as four feet, are no strays.
+    small = (sizes < _LARGEST_SHARE * len(rows)) & (sizes < 0.7 * largest[owners])
     if not small.any() or (~small).sum() < _RING:
         return []
     hosts = np.full(len(rows), -1)

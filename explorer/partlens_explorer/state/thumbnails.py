@@ -58,8 +58,8 @@ class Thumbnails(QObject):
     def get(self, item: Item, real: bool = False, highlight: frozenset[int] | None = None) -> QImage | None:
         """The item in its parts' colours or, if asked and it has any, its real ones. Call this while painting.
 
-        With `highlight`, only those segments have their colour, and they are turned into sight. Until the picture is drawn,
-        the answer is the item's previous one, or None.
+        With `highlight`, only those segments have their colour, and they are turned into sight.
+        Until the picture is drawn, the answer is the item's previous one, or None.
         """
         key, version = _Key(item.id, real, highlight), (item.revision, self._parts_version)
         drawn_version, image = self._images.get(key, (None, None))

@@ -27,14 +27,14 @@ DRAWS = 5
 
 
 @contextmanager
-def project_of(paths):
+def project_of(paths, category="chair", parts=()):
     with tempfile.TemporaryDirectory() as folder, Project.create(Path(folder) / "project") as project:
-        import_sources(project, paths, ImportOptions(category="chair"))
+        import_sources(project, paths, ImportOptions(category, parts))
         yield project
 
 
 def part_of(segment):
-    return (segment.part or "").removeprefix("chair/").replace("base", "leg")
+    return (segment.part or "").partition("/")[2].replace("base", "leg")
 
 
 def score(project, truth):
@@ -56,19 +56,31 @@ def confirm(project, truth):
         for name, parts in truth.items():
             item = project.item(name)
             for segment, part in parts.items():
-                edit.label(item, [segment], f"chair/{part}")
+                edit.label(item, [segment], f"{item.category}/{part}")
+
+
+def after_a_few(project, train, held_out, shapes, title):
+    draws = []
+    for seed in range(DRAWS):
+        confirm(project, dict(random.Random(seed).sample(sorted(train.items()), shapes)))
+        draws.append(score(project, held_out))
+        project.history.undo()
+    show(f"{title}{shapes} confirmed", np.vstack(draws))
+    print(f"{'':<28}each draw:", *(f"{draw[:, 0].mean():.2%}" for draw in draws))
+
+
+def as_a_new_category(folder, train, held_out):
+    """The same chairs, under a name that has no templates."""
+    paths = [folder / f"{name}.ply" for name in (*held_out, *train)]
+    with project_of(paths, "novelty", ("back", "seat", "leg", "arm")) as project:
+        for shapes in (5, 20):
+            after_a_few(project, train, held_out, shapes, "new category: ")
 
 
 def learning(folder, train, held_out, title=""):
     with project_of([folder / f"{name}.ply" for name in (*held_out, *train)]) as project:
         show(f"{title}templates", score(project, held_out))
-        draws = []
-        for seed in range(DRAWS):
-            confirm(project, dict(random.Random(seed).sample(sorted(train.items()), 20)))
-            draws.append(score(project, held_out))
-            project.history.undo()
-        show(f"{title}20 confirmed", np.vstack(draws))
-        print(f"{'':<28}each draw:", *(f"{draw[:, 0].mean():.2%}" for draw in draws))
+        after_a_few(project, train, held_out, 20, title)
         confirm(project, train)
         start = time.perf_counter()
         show(f"{title}{len(train):,} confirmed", score(project, held_out))
@@ -125,6 +137,7 @@ def main():
     folder, train, held_out = arguments.chairs / "segments", truth["train"], truth[arguments.split]
 
     learning(folder, train, held_out)
+    as_a_new_category(folder, train, held_out)
     with tempfile.TemporaryDirectory() as scratch:
         for name in (*train, *held_out):
             write_z_up_in_millimetres(folder / f"{name}.ply", Path(scratch) / f"{name}.ply")

@@ -113,8 +113,16 @@ class _Import:
             shapes.append(shape)
             records.append(
                 NewItem(
-                    *(self._names.claim(entry), category, shape.cloud, shape.segments, self._labels(shape, category)),
-                    *(shape.segment_names, (), shape.mesh, shape.orientation, shape.split, source_of(entry)),
+                    name=self._names.claim(entry),
+                    category=category,
+                    cloud=shape.cloud,
+                    segments=shape.segments,
+                    labels=self._labels(shape, category),
+                    segment_names=shape.segment_names,
+                    mesh=shape.mesh,
+                    orientation=shape.orientation,
+                    split=shape.split,
+                    source=source_of(entry),
                 )
             )
         suggested = [self._suggestions(shape, record.category) for shape, record in zip(shapes, records, strict=True)]

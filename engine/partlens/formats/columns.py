@@ -56,7 +56,7 @@ def shape_from_columns(columns: Mapping[str, np.ndarray]) -> Shape:
     segments, segment_names = take_ids(_SEGMENTS)
     labels, label_names = take_ids(_LABELS)
     fields = {name: _storable(values) for name, values in rest.items()}
-    cloud = Cloud(_positions(axes), channels and as_colours(np.stack(channels, axis=1)), fields)
+    cloud = Cloud(_positions(axes), as_colours(np.stack(channels, axis=1)) if channels else None, fields)
     return Shape(cloud, segments, labels, label_names, segment_names)
 
 

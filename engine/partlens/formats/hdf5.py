@@ -1,7 +1,7 @@
 """HDF5 files that hold many shapes side by side: ShapeNetPart's and PartNet's."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -28,7 +28,7 @@ def find_hdf5(path: Path, options: ReadOptions) -> list[Entry]:
         if linked.is_linked(file):
             return linked.find_linked(path, file)
         shapes = {name: each.shape for name in file if isinstance(each := linked.own(file, name), h5py.Dataset)}
-    main = next((shapes[name] for name in ("data", "pts", "points") if name in shapes), ())
+    main: Sequence[int] = next((shapes[name] for name in ("data", "pts", "points") if name in shapes), ())
     if len(main) != 3:
         check_count(max((shape[0] for shape in shapes.values() if shape), default=0))
         return [Entry(path.stem, path, "HDF5", partial(_read_one, path, tuple(shapes)))]

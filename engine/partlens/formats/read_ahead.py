@@ -36,11 +36,12 @@ def tables_ahead(paths: Sequence[Path]) -> Generator[np.ndarray | None]:
 
 
 def _parsed(paths: Sequence[Path]) -> Sequence[np.ndarray | None]:
+    tables = None
     with suppress(OSError):  # the general reader will say why
         texts = list(_texts(paths))
         if max(map(len, texts)) < _LARGEST_FILE and (width := len(texts[0][:1000].partition(b"\n")[0].split())):
-            return parse_six_decimals(texts, width) or [None] * len(paths)
-    return [None] * len(paths)
+            tables = parse_six_decimals(texts, width)
+    return [None] * len(paths) if tables is None else tables
 
 
 def _texts(paths: Sequence[Path]) -> Iterator[bytes]:

@@ -44,7 +44,8 @@ def read_scene(path: Path, options: ReadOptions) -> Shape:
 
 def _joined(meshes: list[tuple[np.ndarray, Any]], names: list[tuple[str, str]]) -> Surface:
     numbers: dict[str, int] = {}
-    group_names, rows, textures = {}, [], []
+    group_names: dict[int, str] = {}
+    rows, textures = [], []
     vertex_count = face_count = 0
     is_painted = False
     for (vertices, mesh), (node, key) in zip(meshes, names, strict=True):
@@ -64,7 +65,7 @@ def _joined(meshes: list[tuple[np.ndarray, Any]], names: list[tuple[str, str]]) 
                 vertex_colours = as_colours(visual.vertex_attributes["color"][:, :3])
         elif visual.kind is not None:
             colour, vertex_colours = WHITE, visual.vertex_colors[:, :3]
-        per_face = np.full(len(faces), group, np.int32), np.tile(np.uint8(colour), (len(faces), 1)), uv[faces]
+        per_face = np.full(len(faces), group, np.int32), np.full((len(faces), 3), colour, np.uint8), uv[faces]
         rows.append((vertices, vertex_colours, faces + vertex_count, *per_face))
         vertex_count, face_count = vertex_count + len(vertices), face_count + len(faces)
     vertices, vertex_colours, faces, groups, face_colours, uv = map(np.concatenate, zip(*rows, strict=True))
@@ -73,7 +74,8 @@ def _joined(meshes: list[tuple[np.ndarray, Any]], names: list[tuple[str, str]]) 
     return Surface(vertices, faces, groups, group_names, None, face_colours, vertex_colours, uv, textures)
 
 
-def _from_linear(colour: np.ndarray) -> tuple[int, ...]:
+def _from_linear(colour: np.ndarray) -> tuple[int, int, int]:
     """glTF gives a material's colour in linear light, and screens want sRGB."""
     encoded = np.where(colour <= 0.0031308, 12.92 * colour, 1.055 * colour ** (1 / 2.4) - 0.055)
-    return tuple(np.rint(encoded * 255).astype(int))
+    red, green, blue = np.rint(encoded * 255).astype(int).tolist()
+    return red, green, blue

@@ -40,7 +40,7 @@ def test_a_dropped_mesh_leaves_as_a_named_and_described_data_set(qtbot, open_win
     dialog = dialog_of(qtbot, window, ImportDialog)
     type_text("table")
     qtbot.waitUntil(lambda: "Category: table" in dialog.summary.text(), timeout=120_000)
-    assert "thing" in texts(dialog)
+    qtbot.waitUntil(lambda: "thing" in texts(dialog))
     assert not project.items()
     press("Return")
     wait_for_jobs(qtbot, window)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import softmax
+from threadpoolctl import threadpool_limits
 
 _MOST_EXAMPLES = 60_000
 
@@ -39,7 +40,8 @@ def train_network(inputs: np.ndarray, labels: np.ndarray, parts: int, steps: int
     batch = min(256, len(labels))
     model = MLPClassifier((96, 48), alpha=decay, batch_size=batch, random_state=0, n_iter_no_change=steps)
     scaled = np.clip((inputs - mean) / spread, -5, 5).astype(np.float32)
-    with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
+    # Threads that wait for each other after every small step crawl as soon as anything else wants a core.
+    with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"), threadpool_limits(1):
         for rate, share in ((4e-3, 0.75), (5e-4, 0.25)):  # a slow finish takes the noise out of the last steps
             model.set_params(learning_rate_init=rate, max_iter=max(1, round(steps * share * batch / len(labels))))
             model.fit(scaled, labels).set_params(warm_start=True)
@@ -71,7 +73,8 @@ def boosted_chances(examples: np.ndarray, labels: np.ndarray, parts: int, inputs
         max_iter=rounds, max_features=0.2, l2_regularization=1, max_bins=63, early_stopping=False, random_state=0
     )
     chances = np.zeros((len(inputs), parts))
-    chances[:, present] = model.fit(examples, labels).predict_proba(inputs)
+    with threadpool_limits(1):
+        chances[:, present] = model.fit(examples, labels).predict_proba(inputs)
     return chances
 
 

@@ -57,8 +57,8 @@ def test_a_dropped_mesh_leaves_as_a_named_and_described_data_set(qtbot, open_win
     press("Return")
     wait_for_jobs(qtbot, window)
     activate(qtbot, window)
-    press("Ctrl+2", "Ctrl+Tab")
     views = window.findChild(ViewsTab)
+    window.show_tab(views)
     assert views.views.count() == 3
     assert any("four" in text and "legs" in text for text in texts(views))
     press("N", "3")

@@ -60,7 +60,7 @@ def test_a_dropped_mesh_leaves_as_a_named_and_described_data_set(qtbot, open_win
     views = window.findChild(ViewsTab)
     window.show_tab(views)
     assert views.views.count() == 3
-    assert any("four" in text and "legs" in text for text in texts(views))
+    qtbot.waitUntil(lambda: any("four" in text and "legs" in text for text in texts(views)))
     press("N", "3")
     assert "Changed since it was built" in texts(views)
     press("Ctrl+Z")

@@ -6,7 +6,6 @@ from itertools import groupby
 
 import numpy as np
 from scipy.cluster.vq import vq
-from threadpoolctl import threadpool_limits
 
 from partlens.progress import Progress, silent, track
 from partlens.project import Item, Project, Segment
@@ -79,9 +78,7 @@ def held_out_chances(table: Survey, progress: Progress = silent) -> np.ndarray:
     by_shape = np.unique(table.item, return_inverse=True)[1] % _FOLDS
     for judged, examples in _splits(table, by_shape, credible, "Comparing with neighbours", progress):
         steps = int(np.clip(len(examples) // 10, 200, 2000))
-        with threadpool_limits(1):  # on such small batches, threads that share a core with the window only wait
-            trained = train_network(inputs[examples], table.label[examples], count, steps)
-        network[judged] = trained.chances(inputs[judged])
+        network[judged] = train_network(inputs[examples], table.label[examples], count, steps).chances(inputs[judged])
     return 0.9 * blended(templates, network, shapes, _HALFWAY) + 0.1 * first
 
 

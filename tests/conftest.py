@@ -33,7 +33,7 @@ def trained_folder(tmp_path_factory):
 
     with Project.create(tmp_path_factory.mktemp("trained") / "project", author="tester") as created:
         add_seats(created)
-        train(created, load_recipe("quick", steps=100).model_copy(update={"points": 128, "validations": 1}))
+        train(created, load_recipe("quick", {"steps": 100, "points": 128, "validations": 1, "captions": 2}))
         return created.root
 
 

@@ -1,10 +1,17 @@
-"""Writing files so that a crash leaves either the old one or the whole new one."""
+"""Where the user's files go, and writing so that a crash leaves either the old file or the whole new one."""
 
 import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+import platformdirs
+
+
+def user_folder() -> Path:
+    """Where the window keeps its settings and the demo."""
+    return platformdirs.user_data_path("Partlens", appauthor=False)
 
 
 @contextmanager

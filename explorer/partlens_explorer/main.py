@@ -22,11 +22,11 @@ def main() -> None:
     if target is not None and not target.exists():
         parser.error(f"{target} does not exist")
 
-    import platformdirs
     from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
 
     from partlens.errors import PartlensError
+    from partlens.files import user_folder
     from partlens_explorer.launcher import Launcher
     from partlens_explorer.theme import ICONS
     from partlens_explorer.viewport import prepare_gl
@@ -36,7 +36,7 @@ def main() -> None:
     application.setWindowIcon(QIcon(str(ICONS / "partlens.svg")))
     locale.setlocale(locale.LC_NUMERIC, "C")  # Qt has adopted the user's, and C libraries would read "1.5" as 1
     signal.signal(signal.SIGINT, lambda *_: application.closeAllWindows())
-    launcher = Launcher(platformdirs.user_data_path("Partlens", appauthor=False))
+    launcher = Launcher(user_folder())
     try:
         launcher.start(target)
     except (PartlensError, OSError) as error:

@@ -11,6 +11,7 @@ from partlens_explorer.panels import (
     exporting,
     general,
     importing,
+    inspect,
     search,
     selection_tools,
     train,
@@ -20,7 +21,6 @@ from partlens_explorer.panels.browser import Browser
 from partlens_explorer.panels.item import ItemTab
 from partlens_explorer.panels.parts import PartsTab
 from partlens_explorer.panels.shell import Shell
-from partlens_explorer.panels.slots import SlotsTab
 from partlens_explorer.panels.stage import Stage
 from partlens_explorer.panels.widgets import tool_button
 from partlens_explorer.state.home import Home
@@ -41,15 +41,14 @@ def make_window(project: Project, home: Home) -> Shell:
     )
     importing.install(shell)
     exporting.install(shell)
-    shell.centre.addWidget(Stage(shell))
+    stage = Stage(shell)
     browser = Browser(shell)
     shell.commands.add(*item_actions(edits, scene))
 
     shell.add_workspace("Annotate", "pencil-outline", "Correct labels and captions", side=browser, share=0.2)
     shell.add_tab("Annotate", "Parts", PartsTab(shell))
     shell.add_tab("Annotate", "Item", ItemTab(shell, edits))
-    shell.add_workspace("Inspect", "layers-search-outline", "See what the model sees", side=browser, share=0.2)
-    shell.add_tab("Inspect", "Slots", SlotsTab(shell))
+    inspect.install(shell, stage, browser)
     searching = search.install(shell)
     building.install(shell)
     train.install(shell)

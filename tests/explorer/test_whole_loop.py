@@ -5,11 +5,11 @@ from PySide6.QtWidgets import QPlainTextEdit
 from partlens.exchange.exporting import export
 from partlens.project import Project
 from partlens_explorer.panels.dialogs import Report
-from partlens_explorer.panels.explanation import Explanation
 from partlens_explorer.panels.importing import ImportDialog
-from partlens_explorer.panels.search import ResultsPanel
-from partlens_explorer.panels.slots import SlotsTab
-from partlens_explorer.panels.train import TrainPage
+from partlens_explorer.panels.inspect.slots import SlotsTab
+from partlens_explorer.panels.search.explanation import Explanation
+from partlens_explorer.panels.search.results import ResultsPanel
+from partlens_explorer.panels.train.page import TrainPage
 from support.window import (
     activate,
     click,
@@ -94,7 +94,7 @@ def test_import_correct_undo_train_search_close_and_reopen(qtbot, open_window, s
     press("Ctrl+2", "Alt+5")
     wait_for_jobs(qtbot, window, PATIENCE)
     assert {"seat", "leg"} <= {swatch.text for swatch in window.colouring.legend()}
-    assert window.findChild(SlotsTab).table.rowCount() == len(window.colouring.overlay.activation)
+    assert window.findChild(SlotsTab).table.rowCount() == len(window.colouring.overlay.points.activation)
     assert not window.banner.isVisible()
 
     press("Ctrl+Q")

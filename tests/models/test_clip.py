@@ -10,12 +10,19 @@ import torch
 from PIL import Image
 
 from partlens.errors import Cancelled, ModelError
-from partlens.models.clip import clip_configs, load_clip
+from partlens.models.clip import Tails, clip_configs, load_clip
 from partlens.models.weights import fetch_weights
+from partlens.models.words import is_cut, words_of
 from partlens.progress import silent
 
 NAME = "ViT-B-32-quickgelu/openai"
 WEIGHTS = bytes(25 << 20)
+
+
+def assert_alike(features, expected):
+    """To within bfloat16's rounding."""
+    features, expected = np.asarray(features, np.float32), np.asarray(expected, np.float32)
+    assert (np.linalg.norm(features - expected, axis=-1) < 0.04 * np.linalg.norm(expected, axis=-1)).all()
 
 
 @torch.no_grad()
@@ -25,14 +32,26 @@ def test_features_equal_those_of_stock_open_clip():
     texts = ["stool", "a tall chair with five bars, and no arms!", "very " * 100 + "long"]
     tokens = clip.encode_texts(texts)
     assert [len(each) for each in tokens] == [2, 12, 76]
-    assert [clip.cuts(text) for text in texts] == [False, False, True]
+    assert [is_cut(text) for text in texts] == [False, False, True]
     expected = stock.eval().encode_text(open_clip.tokenize(texts))
-    np.testing.assert_allclose([each[-1] for each in tokens], expected, atol=5e-3)
+    assert_alike([each[-1] for each in tokens], expected)
 
     image = np.random.default_rng(0).integers(0, 256, (224, 224, 3), np.uint8)
     patches = clip.encode_images(image[None])
     assert patches.shape == (1, 50, 512)
-    np.testing.assert_allclose(patches[:, 0], stock.encode_image(preprocess(Image.fromarray(image))[None]), atol=5e-3)
+    assert_alike(patches[:, 0], stock.encode_image(preprocess(Image.fromarray(image))[None]))
+
+    tails = Tails(stock, 2)
+    [early] = clip.encode_texts(texts[1:2], leave=2)
+    assert_alike(tails.texts(torch.tensor(early[None]).float())[0, 1:], tokens[1])
+    assert_alike(tails.images(torch.tensor(clip.encode_images(image[None], leave=2)).float())[0], patches[0])
+
+
+def test_words_know_their_tokens():
+    words = words_of("Crisscrossed ARMRESTS, café")
+    assert [word.text for word in words] == ["crisscrossed", "armrests", ",", "café"]
+    assert [word.tokens.start for word in words[1:]] == [word.tokens.stop for word in words[:-1]]
+    assert words[-1].tokens.stop + 1 == len(load_clip(NAME).encode_texts(["Crisscrossed ARMRESTS, café"])[0])
 
 
 def test_the_activation_follows_the_weights_whatever_the_name_says():

@@ -7,9 +7,10 @@ from partlens.models import losses
 from partlens.models.part_model import Reading
 
 
-def reading(**given):
-    blank = dict.fromkeys(["whole", "attention", "activation", "assignment", "embeddings"])
-    return Reading(**blank | {name: torch.tensor([value]) for name, value in given.items()})
+def reading(attention=(), **given):
+    blank = dict.fromkeys(["whole", "vectors", "estimate", "activation", "assignment", "embeddings"])
+    tensors = {name: torch.tensor([value]) for name, value in given.items()}
+    return Reading(attentions=[torch.tensor([attention])], **blank | tensors)
 
 
 def test_info_nce_on_pairs_is_clips_loss():
@@ -44,16 +45,24 @@ def test_within_sample_loss_weighs_cosines_by_correspondence_and_ignores_the_dus
     points = reading(assignment=[[1.0, 0.0, 0.0], [0.0, 0.5, 0.5]], embeddings=[[2.0, 0.0], [0.0, 1.0]])
     text = reading(assignment=[[0.8, 0.0, 0.2], [0.0, 0.4, 0.6]], embeddings=[[3.0, 4.0], [0.0, -1.0]])
     expected = 1 - (0.8 * 0.6 + 0.2 * -1) / (0.8 + 0.2)
-    assert losses.within_sample_loss(points, text, torch.tensor([0])).item() == pytest.approx(expected, abs=1e-5)
+    assert losses.within_sample_losses(points, text, torch.tensor([0])).item() == pytest.approx(expected, abs=1e-5)
 
 
 def test_label_loss_goes_through_attention_and_skips_unlabelled_points():
     points = reading(attention=[[0.9, 0.2, 0.5], [0.1, 0.8, 0.5]], assignment=[[1.0, 0.0, 0.0], [0.25, 0.5, 0.25]])
     expected = -(log(0.9 + 0.1 * 0.25) + log(0.8 * 0.5)) / 2
-    assert losses.label_loss(points, torch.tensor([[0, 1, -1]])).item() == pytest.approx(expected, abs=1e-5)
-    assert losses.label_loss(points, torch.tensor([[-1, -1, -1]])).item() == 0
+    assert losses.target_losses(points, torch.tensor([[0, 1, -1]])).mean().item() == pytest.approx(expected, abs=1e-5)
+    assert losses.target_losses(points, torch.tensor([[-1, -1, -1]])).numel() == 0
 
 
-def test_presence_loss_wants_empty_slots_inactive():
-    points = reading(attention=[[1.0, 1.0], [0.0, 0.0]], activation=[0.8, 0.3])
-    assert losses.presence_loss(points).item() == pytest.approx(-(log(0.8) + log(0.7)) / 2, abs=1e-5)
+def test_presence_loss_wants_slots_that_hold_nothing_or_only_clutter_inactive():
+    points = reading(attention=[[1.0, 0.0], [0.0, 0.0], [0.0, 1.0]], activation=[0.8, 0.3, 0.4])
+    values = losses.presence_losses(points, torch.tensor([[True, False]]))
+    assert values[0].tolist() == pytest.approx([-log(0.8), -log(0.7), -log(0.6)], abs=1e-5)
+
+
+def test_overlap_loss_is_a_smoothed_iou_of_each_part_on_the_points_with_targets():
+    points = reading(attention=[[1.0, 0.5, 0.0], [0.0, 0.5, 1.0]], assignment=[[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]])
+    values = losses.overlap_losses(points, torch.tensor([[0, 0, -1]]))
+    assert values[0].tolist() == pytest.approx([1 - (1.5 + 1) / (2 + 1), 1 - 1 / (0.5 + 1)])
+    assert losses.overlap_losses(points, torch.tensor([[-1, -1, -1]])).numel() == 0

@@ -6,13 +6,14 @@ import torch
 from torch.nn import functional
 
 from partlens.errors import ModelError
-from partlens.models.checkpoints import MODEL_FILE, load_model, save_model
+from partlens.geometry.surroundings import SHAPE
+from partlens.models.checkpoints import load_model, save_model
 from partlens.models.encoders import Encoded, Points, Tokens, _max_over, neighbour_geometry
 from partlens.models.part_model import PartModel
 from partlens.models.settings import ModelSettings
 from partlens.models.slots import Prototypes, SlotAttention, _extent
 
-SETTINGS = ModelSettings(width=16, global_width=12, geometry_width=6, slots=5)
+SETTINGS = ModelSettings(width=16, global_width=12, geometry_width=6, part_width=10, slots=5)
 CLIP_WIDTH = 20
 
 
@@ -27,7 +28,8 @@ def model():
 
 
 def some_points(shapes=2, count=30):
-    return Points(torch.randn(shapes, count, 3), torch.rand(shapes, count, 3), torch.randn(shapes, count, 4, 3) / 20)
+    positions, around = torch.randn(shapes, count, 3), torch.randint(200, (shapes, count, *SHAPE))
+    return Points(positions, positions.sin(), torch.randn(shapes, count, 4, 3) / 20, around, positions.abs().amax(1))
 
 
 def test_neighbour_geometry():
@@ -39,10 +41,10 @@ def test_neighbour_geometry():
     assert features[2].tolist() == [0] * 10
 
 
-@pytest.mark.parametrize("shape", [(3, 7, 5), (2, 3, 7, 5), (1, 1, 4)])
+@pytest.mark.parametrize("shape", [(3, 7, 5), (1, 1, 4)])
 def test_pooled_maximum_equals_the_plain_one(shape):
     values = torch.randn(shape)
-    assert torch.equal(_max_over(values, len(shape) - 2), values.amax(dim=-2))
+    assert torch.equal(_max_over(values), values.amax(dim=-2))
 
 
 def test_slot_attention_equals_the_method_written_out():
@@ -58,13 +60,13 @@ def test_slot_attention_equals_the_method_written_out():
 
     fast_slots, fast_attention = module(Encoded(None, local[None], None, geometry[None], positions[None]))
     torch.testing.assert_close(fast_slots[0], slots, atol=1e-3, rtol=0)
-    torch.testing.assert_close(fast_attention[0], attention, atol=1e-3, rtol=0)
+    torch.testing.assert_close(fast_attention[-1][0], attention, atol=1e-3, rtol=0)
 
 
 def test_assignment_follows_the_formula_and_inactive_slots_fall_into_the_dustbin():
     prototypes = Prototypes(SETTINGS, 3, CLIP_WIDTH)
     slots, activation = torch.randn(1, 2, 16), torch.tensor([[0.8, 0.0]])
-    assignment, _ = prototypes(slots, activation)
+    assignment = prototypes.assign(functional.normalize(slots, dim=-1), activation)
     cosines = functional.cosine_similarity(slots[0, :1], torch.cat([prototypes.vectors(), prototypes.dustbin]))
     odds = (cosines / 0.1).exp() * torch.tensor([0.8, 0.8, 0.8, 0.2])
     torch.testing.assert_close(assignment[0, 0], odds / odds.sum())
@@ -72,14 +74,14 @@ def test_assignment_follows_the_formula_and_inactive_slots_fall_into_the_dustbin
 
 
 def test_a_text_reads_the_same_beside_a_longer_one(model):
-    short, long = torch.randn(3, CLIP_WIDTH), torch.randn(11, CLIP_WIDTH)
+    short, long = torch.randn(3, 2, CLIP_WIDTH), torch.randn(11, 2, CLIP_WIDTH)
     alone = model.text_vectors(model.read_texts(Tokens(short, torch.tensor([3]))))
     padded = model.text_vectors(model.read_texts(Tokens(torch.cat([long, short]), torch.tensor([11, 3]))))
     torch.testing.assert_close(padded[1], alone[0])
 
 
 def test_the_image_prior_reaches_captions_but_never_a_query(model):
-    tokens = Tokens(torch.randn(4, CLIP_WIDTH), torch.tensor([4]))
+    tokens = Tokens(torch.randn(4, 2, CLIP_WIDTH), torch.tensor([4]))
     caption, query = model.read_captions(tokens, torch.ones(1, 5))
     assert torch.equal(query.activation, model.read_texts(tokens).activation)
     torch.testing.assert_close(caption.activation, 0.3 + 0.7 * query.activation)
@@ -87,7 +89,13 @@ def test_the_image_prior_reaches_captions_but_never_a_query(model):
 
 def test_the_order_of_the_points_does_not_matter(model):
     points, order = some_points(), torch.randperm(30)
-    shuffled = Points(points.positions[:, order], points.colours[:, order], points.offsets[:, order])
+    shuffled = Points(
+        points.positions[:, order],
+        points.colours[:, order],
+        points.offsets[:, order],
+        points.surroundings[:, order],
+        points.reach,
+    )
     views, prior = model.read_views(torch.randn(2, 2, 5, CLIP_WIDTH))
     first, second = (model.shape_vectors(model.read_points(each, prior), views) for each in (points, shuffled))
     torch.testing.assert_close(first, second, atol=1e-4, rtol=0)
@@ -99,15 +107,25 @@ def test_an_unclaimed_part_gets_its_absent_vector(model):
     views, prior = model.read_views(torch.randn(2, 2, 5, CLIP_WIDTH))
     points = model.read_points(some_points(), prior)
     points.assignment[..., 2] = 0
-    last_part = model.shape_vectors(points, views)[0, -16:]
-    torch.testing.assert_close(last_part, functional.normalize(model.absent[2], dim=0))
+    last_part = model.shape_vectors(points, views)[0, -10:]
+    torch.testing.assert_close(last_part, functional.normalize(model.shape_head(model.absent[2]), dim=0))
 
 
 def test_a_saved_model_loads_the_same_and_a_damaged_one_says_so(model, tmp_path):
-    save_model(tmp_path, model)
-    tokens = Tokens(torch.randn(4, CLIP_WIDTH), torch.tensor([4]))
-    loaded = load_model(tmp_path)
+    path = tmp_path / "model"
+    save_model(path, model)
+    tokens = Tokens(torch.randn(4, 2, CLIP_WIDTH), torch.tensor([4]))
+    loaded = load_model(path)
     assert np.array_equal(*(each.text_vectors(each.read_texts(tokens)).detach() for each in (model, loaded)))
-    (tmp_path / MODEL_FILE).write_bytes((tmp_path / MODEL_FILE).read_bytes()[:-100])
+    path.write_bytes(path.read_bytes()[:-100])
     with pytest.raises(ModelError, match="damaged"):
-        load_model(tmp_path)
+        load_model(path)
+
+
+def test_a_model_takes_over_each_known_parts_weights_wherever_that_part_now_stands(model):
+    grown = PartModel(SETTINGS, 3, (2, 5, CLIP_WIDTH))
+    fresh = grown.absent[1].clone()
+    grown.start_from(model, [2, None, 0])
+    assert torch.equal(grown.absent, torch.stack([model.absent[2], fresh, model.absent[0]]))
+    assert torch.equal(grown.prototypes.offset[0], model.prototypes.offset[2])
+    assert torch.equal(grown.point_branch.attention.start, model.point_branch.attention.start)

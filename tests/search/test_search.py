@@ -1,14 +1,18 @@
+import csv
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from partlens.cloud import Cloud, Orientation
 from partlens.errors import InputError, ModelError
 from partlens.search.evaluation import evaluate
 from partlens.search.features import NEIGHBOURS, SAMPLE_POINTS, sample_cloud
+from partlens.search.inspector import Inspector
+from partlens.search.results import Likeness, Query
 from partlens.search.searcher import Searcher
 from support.learning import seat
 
@@ -53,7 +57,7 @@ def test_without_a_model_search_is_zero_shot_and_says_so(trained):
     assert "zero-shot" in results.notes[0]
     assert evaluate(trained)["part_miou"] is None
     with pytest.raises(ModelError, match="Train a model"):
-        searcher.overlay(trained.items()[0])
+        Inspector(trained)
 
 
 def test_odd_queries_get_a_plain_note_or_a_refusal(trained):
@@ -63,6 +67,64 @@ def test_odd_queries_get_a_plain_note_or_a_refusal(trained):
     for query in (" ", "a" * 10_001):
         with pytest.raises(InputError):
             searcher.search(query)
+
+
+def test_words_go_to_their_parts_and_filler_to_none(trained):
+    words = dict(Searcher(trained).search("a red chair with a tall back").words)
+    assert (words["back"], words["tall"], words["with"], words["a"]) == ("chair/back", "chair/back", None, None)
+
+
+def test_a_shape_finds_its_twins_and_its_captions(trained):
+    searcher = Searcher(trained)
+    results = searcher.search(Query(like=(Likeness("test-blue-stool"),)), 99)
+    assert (set(names(results)[:2]), len(results.hits)) == ({"train-blue-stool", "val-blue-stool"}, 23)
+    best = searcher.captions_for(trained.item("test-blue-stool"), 2)
+    assert {hit.text for hit in best} == {"a blue stool", "stool in blue"}
+    with trained.edit("Caption") as edit:
+        edit.add_caption(trained.item("test-red-chair"), "blue stool")
+    assert "blue stool" in [hit.text for hit in searcher.captions_for(trained.item("test-blue-stool"), 3)]
+
+
+def test_a_composed_query_scores_the_sum_of_its_pieces(trained):
+    def scores(query):
+        return {hit.item: hit for hit in Searcher(trained).search(query, 99).hits}
+
+    back, seat_ = Likeness("train-red-chair", "chair/back"), Likeness("train-green-stool", "chair/seat")
+    pieces = [scores(query) for query in (Query("tall"), Query(like=(back,)), Query(like=(seat_,)))]
+    for name, hit in scores(Query("tall", (back, seat_))).items():
+        assert hit.score == pytest.approx(sum(piece[name].score for piece in pieces), abs=1e-5)
+    assert set(list(pieces[1])[:2]) == {"val-red-chair", "test-red-chair"}
+    assert [part for part, share in pieces[1]["val-red-chair"].contributions.items() if share] == ["chair/back"]
+    with pytest.raises(ModelError, match="does not know"):
+        scores(Query(like=(Likeness("train-red-chair", "chair/base"),)))
+
+
+@pytest.mark.parametrize("run", ["001", None])
+def test_a_picture_finds_its_shape_even_when_it_is_stored_sideways(trained, tmp_path, run):
+    trained.database.set_setting("active_run", run)
+    searcher = Searcher(trained)
+    picture = Image.fromarray(searcher.embedder.features.images(trained.item("test-green-chair"))[0]).resize((500, 500))
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    picture.rotate(90).save(tmp_path / "photo.jpg", exif=exif)
+    assert names(searcher.search(Query(image=tmp_path / "photo.jpg")))[0].endswith("green-chair")
+    (tmp_path / "photo.jpg").write_text("not a picture")
+    with pytest.raises(InputError, match=r"photo\.jpg"):
+        searcher.search(Query(image=tmp_path / "photo.jpg"))
+
+
+def test_eval_says_when_test_labels_have_changed_and_writes_each_querys_rank(trained, tmp_path):
+    with trained.edit("Note") as edit:
+        edit.set_note(trained.item("test-red-stool"), "look again")
+    result = evaluate(trained, per_query=tmp_path / "ranks.csv")
+    ranks = [int(row["rank"]) for row in csv.DictReader((tmp_path / "ranks.csv").read_text("utf-8-sig").splitlines())]
+    assert (result["notes"], len(ranks)) == ([], 16)
+    assert 100 * ranks.count(1) / 16 == result["text_to_shape"]["rr@1"]
+    with trained.edit("Relabel") as edit:
+        edit.label(trained.item("test-red-stool"), [0], "chair/arm")
+    assert "labels of 1 of the test items have changed" in evaluate(trained)["notes"][0]
+    trained.history.undo()
+    assert evaluate(trained)["notes"] == []
 
 
 def test_an_empty_project_has_no_hits(project):
@@ -75,10 +137,10 @@ def test_prototypes_land_on_the_parts_of_an_unseen_cloud_with_a_missing_row(trai
     points[7] = np.nan
     cloud = Cloud(points, np.repeat(shape.cloud.colours, 5, axis=0))
     (item,) = trained.add_items([replace(shape, cloud=cloud, segments=np.repeat(shape.segments, 5))])
-    overlay = Searcher(trained).overlay(item)
-    assert overlay.slots[7] == overlay.prototypes[7] == -1
-    assert (overlay.prototypes == trained.point_parts(item, trained.parts())).mean() > 0.85
-    assert overlay.assignment.sum(axis=1) == pytest.approx(np.ones(8))
+    overlay = Inspector(trained).overlay(item)
+    assert overlay.slots()[7] == overlay.prototypes()[7] == -1
+    assert (overlay.prototypes() == trained.point_parts(item, trained.parts())).mean() > 0.85
+    assert overlay.points.assignment.sum(axis=1) == pytest.approx(np.ones(8))
 
 
 def test_the_model_generalises_to_the_test_split(trained):

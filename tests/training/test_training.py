@@ -1,21 +1,31 @@
 import json
+import subprocess
+import sys
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 
 from partlens.errors import Cancelled, InputError, ModelError
 from partlens.models.checkpoints import load_model
-from partlens.project.runs import active_run, list_runs, run_folder
+from partlens.models.clip import pretrained_clip
+from partlens.progress import silent
+from partlens.project.runs import MODEL_FILE, active_run, list_runs, run_folder
 from partlens.project.taxonomy import built_in_parts
+from partlens.search.inspector import Inspector
+from partlens.search.scored_parts import parts_told_apart
 from partlens.search.searcher import Searcher
 from partlens.training.recipes import load_recipe, recipe_names
-from partlens.training.shapes import prototype_parts, train
+from partlens.training.shape_task import ShapeTask
+from partlens.training.shapes import train
 from support.learning import COLOURS, TINY, seat
 
 
 def weights(project, run):
-    return torch.cat([each.flatten() for each in load_model(run_folder(project, run.name)).state_dict().values()])
+    return torch.cat(
+        [each.flatten() for each in load_model(run_folder(project, run.name) / MODEL_FILE).state_dict().values()]
+    )
 
 
 @pytest.mark.parametrize("stop_at", [3, 6, 12])
@@ -33,6 +43,60 @@ def test_a_cancelled_run_resumes_to_exactly_the_unbroken_result(trained, stop_at
     assert torch.equal(weights(trained, resumed), weights(trained, unbroken))
     with pytest.raises(InputError, match="no stopped run"):
         train(trained, TINY, resume=True)
+
+
+def test_a_killed_run_resumes_from_its_checkpoint_to_exactly_the_unbroken_result(trained):
+    recipe = TINY.changed({"steps": 104, "validations": 1, "points": 16, "shapes": 2, "model.iterations": 1})
+    script = """if True:
+        import os, sys
+        from partlens.project import Project
+        from partlens.training.recipes import Recipe
+        from partlens.training.shapes import train
+        kill = lambda update: update.stage == "Training" and update.done == 102 and os._exit(9)
+        train(Project(sys.argv[1]), Recipe.model_validate_json(sys.argv[2]), progress=kill)"""
+    assert subprocess.run([sys.executable, "-c", script, trained.root, recipe.model_dump_json()]).returncode == 9
+    updates = []
+    resumed = train(trained, TINY, resume=True, progress=updates.append)
+    assert min(update.done for update in updates if update.stage == "Training") == 101
+    assert torch.equal(weights(trained, resumed), weights(trained, train(trained, recipe)))
+
+
+def test_label_free_learns_the_same_from_scrambled_labels_and_segments(trained):
+    recipe = TINY.changed({"teacher": load_recipe("label-free").teacher, "validations": 4})
+    first, with_labels, random = train(trained, recipe), train(trained, TINY), np.random.default_rng(0)
+    with trained.edit("Scramble") as edit:
+        for item in trained.items():
+            for part in random.permutation([part.id for part in trained.parts()])[:3].tolist():
+                edit.label_points(item, np.unique(random.integers(item.points, size=300)), part)
+    trained.cache.close()
+    (trained.root / "cache.sqlite").unlink()
+    del trained.cache
+    assert torch.equal(weights(trained, train(trained, recipe)), weights(trained, first))
+    assert train(trained, TINY).validation != with_labels.validation
+
+
+def test_training_clips_last_layer_changes_it_and_search_uses_it(trained):
+    recipe = TINY.changed({"steps": 2, "validations": 1, "shapes": 2, "model.clip_layers": 1})
+    run = train(trained, recipe)
+    tuned, original = (
+        load_model(run_folder(trained, run.name) / MODEL_FILE).clip,
+        pretrained_clip(recipe.model.clip, silent),
+    )
+    for blocks, tower in ((tuned.text_blocks, original), (tuned.image_blocks, original.visual)):
+        change = (blocks[0].mlp.c_fc.weight - tower.transformer.resblocks[-1].mlp.c_fc.weight).abs().max()
+        assert 0 < change < 5 * recipe.clip_learning_rate
+    results = Searcher(trained).search("a red stool", 3)
+    assert (len(results.hits), [word for word, _ in results.words]) == (3, ["a", "red", "stool"])
+
+
+def test_running_out_of_memory_says_what_to_lower(trained, monkeypatch):
+    def fail(*_):
+        raise torch.OutOfMemoryError
+
+    monkeypatch.setattr(ShapeTask, "losses", fail)
+    with pytest.raises(ModelError, match="ran out of memory"):
+        train(trained, TINY)
+    assert active_run(trained).name == "001"
 
 
 def test_the_kept_weights_are_the_best_on_validation(trained):
@@ -66,7 +130,7 @@ def test_shapes_with_no_parts_labels_or_splits_train_and_search(project):
     assert all(item.split for item in project.items())
     searcher = Searcher(project)
     assert len(searcher.search("red").hits) == 8
-    assert set(searcher.overlay(project.item("0")).prototypes.tolist()) == {0}
+    assert set(Inspector(project).overlay(project.item("0")).prototypes().tolist()) == {0}
 
 
 def test_training_without_captions_says_what_to_do_and_starts_no_run(project):
@@ -78,22 +142,23 @@ def test_training_without_captions_says_what_to_do_and_starts_no_run(project):
 
 
 def test_a_base_gets_a_prototype_only_where_labels_tell_it_from_legs(trained):
-    assert [part.name for part in prototype_parts(trained)] == ["back", "seat", "leg", "arm"]
+    assert [part.name for part in parts_told_apart(trained)] == ["back", "seat", "leg", "arm"]
     with trained.edit("A base") as edit:
         edit.label(trained.item("train-red-stool"), [1], "chair/base")
-    assert prototype_parts(trained)[-1].name == "base"
+    assert parts_told_apart(trained)[-1].name == "base"
 
 
 @pytest.mark.parametrize("name", recipe_names())
 def test_every_shipped_recipe_trains(trained, name):
-    run = train(trained, load_recipe(name, steps=2).model_copy(update={"validations": 1, "points": 64}))
+    run = train(trained, load_recipe(name, {"steps": 2, "validations": 1, "points": 64}))
     assert (run.recipe, run.best_step) == (name, 2)
+    assert len(Searcher(trained).search("a stool", 5).hits) == 5
 
 
 def test_a_recipe_file_sets_what_it_names_and_refuses_a_misspelling(tmp_path):
     path = tmp_path / "mine.toml"
     path.write_text("steps = 7\r\n[model]\r\nslots = 4\r\n", encoding="utf-8-sig")
-    recipe = load_recipe(str(path), seed=3)
+    recipe = load_recipe(str(path), {"seed": "3"})
     assert (recipe.name, recipe.steps, recipe.seed, recipe.model.slots, recipe.model.iterations) == ("mine", 7, 3, 4, 3)
     path.write_text("[model]\nslot = 4\n")
     with pytest.raises(InputError, match=r"model\.slot"):

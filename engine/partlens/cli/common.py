@@ -9,10 +9,18 @@ from typing import Annotated, Any
 
 import typer
 
+from partlens.errors import InputError
 from partlens.progress import Progress, Update
 
 ProjectArgument = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project's folder.", show_default=False)]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
+RunOption = Annotated[str | None, typer.Option("--run", help="A run's name, instead of the active run.")]
+OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace a file that is in the way.")]
+
+
+def refuse_to_replace(path: Path | None, overwrite: bool) -> None:
+    if path and path.exists() and not overwrite:
+        raise InputError(f"{path} already exists. Choose another name, or add --overwrite.")
 
 
 def report(as_json: bool, data: Any, text: str) -> None:

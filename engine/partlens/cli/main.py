@@ -1,10 +1,11 @@
 """The `partlens` command. Commands import the engine when they run, so that `--help` is quick."""
 
+import io
 import sys
 
 import typer
 
-from partlens.cli import building, exchange, labelling, learning, overview, teams
+from partlens.cli import building, exchange, labelling, learning, overview, searching, teams
 from partlens.cli.common import note
 from partlens.errors import PartlensError
 
@@ -14,11 +15,13 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (overview, exchange, labelling, building, learning, teams):
+for commands in (overview, exchange, labelling, building, learning, searching, teams):
     app.add_typer(commands.app)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name may hold letters that the console lacks
     try:
         app()
     except (PartlensError, OSError) as error:

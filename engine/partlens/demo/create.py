@@ -12,10 +12,13 @@ from partlens.errors import ProjectError
 from partlens.files import written_whole
 from partlens.progress import Progress, Update, silent
 from partlens.project import Project
+from partlens.project.database import FILE_NAME
 from partlens.project.runs import activate_run, active_run, read_run, run_folder
 from partlens.project.taxonomy import built_in_parts
+from partlens.search.results import SAVED_QUERIES
 
 SHAPES = 1200
+_PROJECT_FILES = ("cache.sqlite", "runs", "shards", FILE_NAME)
 SHIPPED_RUN = partlens_resources.ROOT / "demo" / "run"
 SHIPPED_INDEX = partlens_resources.ROOT / "demo" / "index.npz"
 
@@ -30,6 +33,26 @@ def create_demo(root: Path, progress: Progress = silent) -> int:
         if not active_run(project):
             _add_model(project)
         return len(project.items())
+
+
+def reset_demo(root: Path, progress: Progress = silent) -> int:
+    """Make the demo afresh, dropping its edits and runs. Its saved queries stay."""
+    queries = None
+    if Project.exists(root):
+        with Project(root) as project:
+            if not project.database.setting("demo") or any(item.source != "demo" for item in project.items()):
+                raise ProjectError(f"{root} holds shapes that are not the demo's, so it was left as it is.")
+            if others := sorted(path.name for path in root.glob("[!.]*") if path.name not in _PROJECT_FILES):
+                raise ProjectError(f"{root} also holds {others[0]}. Move it elsewhere, then reset the demo.")
+            queries = project.database.setting(SAVED_QUERIES)
+        for path in map(root.joinpath, _PROJECT_FILES):
+            if path.is_dir():
+                shutil.rmtree(path)
+            path.unlink(missing_ok=True)
+    count = create_demo(root, progress)
+    with Project(root) as project:
+        project.database.set_setting(SAVED_QUERIES, queries)
+    return count
 
 
 def add_shapes(project: Project, progress: Progress) -> None:

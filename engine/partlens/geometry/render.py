@@ -85,12 +85,13 @@ class Scene:
         self._colours = None if colours is None else colours[rows].T.astype(np.float32)
         self._gap = _typical_gap(self._points)
 
-    def render(self, camera: Camera) -> Rendering:
+    def render(self, camera: Camera, steady: bool = False) -> Rendering:
+        """A `steady` picture has room for the shape at any angle, so that it neither jumps nor grows as it turns."""
         if not len(self._rows):
             return Rendering(
                 self._size, (0, 0), Image.new("RGB", (1, 1)), Image.new("L", (1, 1)), np.zeros((1, 1), np.int32)
             )
-        x, y, depths, scale = self._project(camera)
+        x, y, depths, scale = self._project(camera, steady)
         gap = min(self._gap * scale, self._size / 16)
         border = round(_SURFACE_REACH * gap) + 3
         left, top = int(x.min()) - border, int(y.min()) - border
@@ -130,11 +131,14 @@ class Scene:
         channels = [Image.fromarray(np.minimum(paint * light + sheen, 255).astype(np.uint8)) for paint in paints]
         return Image.merge("RGB", channels), self._rows.take(nearest)
 
-    def _project(self, camera: Camera) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+    def _project(self, camera: Camera, steady: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
         """Each point's column, row and depth in pixels, and the pixels per unit."""
         right, up, towards = camera.axes.astype(np.float32) @ self._points.T
         perspective = 1 / (1 - towards / _EYE_DISTANCE)
         x, y = right * perspective, -up * perspective
+        if steady:
+            scale = self._size * (1 - _MARGIN)
+            return x * scale + self._size / 2, y * scale + self._size / 2, -towards * scale, scale
         scale = self._size * (1 - 2 * _MARGIN) / float(max(np.ptp(x), np.ptp(y), 1e-3))
         x, y = ((each - (each.min() + each.max()) / 2) * scale + self._size / 2 for each in (x, y))
         return x, y, -towards * scale, scale

@@ -6,22 +6,20 @@ from pathlib import Path
 from typing import Any
 
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor
 
 from partlens.errors import ModelError
 from partlens.files import written_whole
+from partlens.models.clip import Tails, empty_clip
 from partlens.models.part_model import PartModel
 from partlens.models.settings import ModelSettings
 
-MODEL_FILE = "model.safetensors"
-
 
 def save_tensors(path: Path, tensors: Mapping[str, Tensor], description: Mapping[str, Any]) -> None:
+    packed = {name: each.contiguous() for name, each in tensors.items()}
     with written_whole(path) as partial:
-        save_file(
-            {name: each.contiguous() for name, each in tensors.items()}, partial, {"json": json.dumps(description)}
-        )
+        partial.write_bytes(save(packed, {"json": json.dumps(description)}))  # `save_file` would keep others out
 
 
 def load_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
@@ -33,13 +31,15 @@ def load_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
         raise ModelError(f"{path} is missing or damaged. Train again.") from error
 
 
-def save_model(folder: Path, model: PartModel) -> None:
+def save_model(path: Path, model: PartModel) -> None:
     description = {"settings": model.settings.model_dump(), "parts": len(model.absent), "view_shape": model.view_shape}
-    save_tensors(folder / MODEL_FILE, model.state_dict(), description)
+    save_tensors(path, model.state_dict(), description)
 
 
-def load_model(folder: Path) -> PartModel:
-    tensors, description = load_tensors(folder / MODEL_FILE)
-    model = PartModel(ModelSettings(**description["settings"]), description["parts"], tuple(description["view_shape"]))
-    model.load_state_dict(tensors)
+def load_model(path: Path) -> PartModel:
+    tensors, description = load_tensors(path)
+    settings = ModelSettings(**description["settings"])
+    tails = Tails(empty_clip(settings.clip), settings.clip_layers) if settings.clip_layers else None
+    model = PartModel(settings, description["parts"], tuple(description["view_shape"]), tails)
+    model.load_state_dict(tensors, assign=True)
     return model.eval()

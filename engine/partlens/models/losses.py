@@ -1,4 +1,4 @@
-"""The part model's losses."""
+"""The part model's losses. Those that return a value for each point, token or sample are averaged by the caller."""
 
 import torch
 from torch import Tensor
@@ -27,21 +27,34 @@ def pooled_parts(reading: Reading) -> Tensor:
     return functional.normalize((weights[..., None] * reading.embeddings).sum(dim=1), dim=-1)
 
 
-def within_sample_loss(points: Reading, text: Reading, owners: Tensor) -> Tensor:
+def correspondence(points: Reading, text: Reading, owners: Tensor) -> Tensor:
+    """(captions, point slots, text slots): how far two slots go to the same parts."""
+    return points.assignment[owners, :, :-1] @ text.assignment[..., :-1].mT
+
+
+def within_sample_losses(points: Reading, text: Reading, owners: Tensor) -> Tensor:
     """One minus the cosine between a shape's slots and its caption's, weighted by how they correspond."""
-    correspondence = points.assignment[owners, :, :-1] @ text.assignment[..., :-1].mT
+    weights = correspondence(points, text, owners)
     cosines = functional.normalize(points.embeddings, dim=-1)[owners] @ functional.normalize(text.embeddings, dim=-1).mT
-    return 1 - ((correspondence * cosines).sum(dim=(1, 2)) / (correspondence.sum(dim=(1, 2)) + 1e-6)).mean()
+    return 1 - (weights * cosines).sum(dim=(1, 2)) / (weights.sum(dim=(1, 2)) + 1e-6)
 
 
-def label_loss(points: Reading, labels: Tensor) -> Tensor:
-    """Cross-entropy of `attention · assignment` on the (B, N) labels; -1 is no label."""
-    likelihood = points.part_probabilities().gather(2, labels.clamp_min(0)[..., None])[..., 0]
-    known = labels >= 0
-    return -((likelihood + 1e-6).log() * known).sum() / known.sum().clamp_min(1)
+def target_losses(reading: Reading, targets: Tensor) -> Tensor:
+    """Cross-entropy of `attention · assignment` at each of the (B, N) targets that is not -1."""
+    likelihood = reading.part_probabilities().gather(2, targets.clamp_min(0)[..., None])[..., 0]
+    return -(likelihood[targets >= 0] + 1e-20).log()  # a larger floor would leave a lost part no gradient
 
 
-def presence_loss(points: Reading) -> Tensor:
-    """Ties a slot's activation to whether it holds any points, so that empty slots fall into the dustbin."""
-    in_use = points.attention.mean(dim=-1) > _SMALLEST_PART
-    return -(torch.where(in_use, points.activation, 1 - points.activation) + 1e-6).log().mean()
+def overlap_losses(points: Reading, targets: Tensor) -> Tensor:
+    """One minus a soft IoU, for each part of each shape that has targets. Small parts count as much as large ones."""
+    known = (targets >= 0)[..., None]
+    chances = points.part_probabilities() * known
+    wanted = functional.one_hot(targets.clamp_min(0), chances.shape[-1]) * known
+    both = (chances * wanted).sum(dim=1)
+    return 1 - ((both + 1) / ((chances + wanted).sum(dim=1) - both + 1))[known.any(dim=1)[:, 0], :-1]
+
+
+def presence_losses(points: Reading, real: Tensor) -> Tensor:
+    """Ties a slot's activation to whether it holds any of the (B, N) `real` points, which are not clutter."""
+    in_use = (points.attentions[-1] * real[:, None]).mean(dim=-1) > _SMALLEST_PART
+    return -(torch.where(in_use, points.activation, 1 - points.activation) + 1e-6).log()

@@ -22,8 +22,8 @@ class Cache:
 
     def missing(self, kind: str, keys: Iterable[str]) -> list[str]:
         """The distinct keys that have no value yet, in order."""
-        present = {key for (key,) in self._connection.execute("SELECT key FROM entries WHERE kind = ?", (kind,))}
-        return [key for key in dict.fromkeys(keys) if key not in present]
+        query = "SELECT 1 FROM entries WHERE kind = ? AND key = ?"
+        return [key for key in dict.fromkeys(keys) if not self._connection.execute(query, (kind, key)).fetchone()]
 
     def put(self, kind: str, values: Mapping[str, bytes]) -> None:
         with self._connection:

@@ -1,5 +1,8 @@
 """Training runs: a folder each, with a JSON record, weights and an index."""
 
+import hashlib
+import json
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
@@ -9,7 +12,14 @@ import pydantic
 
 from partlens.errors import ModelError
 from partlens.files import written_whole
+from partlens.project.records import Item
 from partlens.project.store import Project
+
+MODEL_FILE = "model.safetensors"  # the best on validation
+LAST_MODEL_FILE = "last.safetensors"
+CURVES_FILE = "curves.json"
+_LABELS_FILE = "labels.json"
+_TRAINED_ON_FILE = "trained_on.json"
 
 
 class Run(pydantic.BaseModel):
@@ -19,17 +29,21 @@ class Run(pydantic.BaseModel):
     revision: int  # of the project when its labels were read
     settings: dict[str, Any]
     parts: list[str]  # the prototypes' part ids
+    parent: str | None = None  # the run that a fine-tune began from
     finished: bool = False
     best_step: int = 0
     validation: dict[str, float] = {}  # of the best step
+    notes: list[str] = []  # what the user should know about it
 
 
 def run_folder(project: Project, name: str) -> Path:
     return project.root / "runs" / Path(name).name
 
 
-def start_run(project: Project, recipe: str, settings: dict[str, Any], parts: list[str]) -> Run:
-    """Claim the next free run number."""
+def start_run(
+    project: Project, recipe: str, settings: dict[str, Any], parts: list[str], parent: str | None = None
+) -> Run:
+    """Claim the next free run number, and note the labels as they are now."""
     for number in count(1):
         name = f"{number:03d}"
         try:
@@ -38,7 +52,16 @@ def start_run(project: Project, recipe: str, settings: dict[str, Any], parts: li
         except FileExistsError:
             continue
     started = datetime.now(UTC).isoformat(timespec="seconds")
-    run = Run(name=name, recipe=recipe, started=started, revision=project.revision, settings=settings, parts=parts)
+    run = Run(
+        name=name,
+        recipe=recipe,
+        started=started,
+        revision=project.revision,
+        settings=settings,
+        parts=parts,
+        parent=parent,
+    )
+    _write(project, run, _LABELS_FILE, _label_digests(project, project.items()))
     save_run(project, run)
     return run
 
@@ -68,4 +91,55 @@ def active_run(project: Project) -> Run | None:
 
 
 def activate_run(project: Project, run: Run) -> None:
+    if not run.finished:
+        raise ModelError(f"Run {run.name} has not finished. Resume it first.")
     project.database.set_setting("active_run", run.name)
+
+
+def relabelled_since(project: Project, run: Run, items: Iterable[Item]) -> list[Item]:
+    """Those of the items whose labels differ from what they were when the run began."""
+    items, then = list(items), _read(project, run, _LABELS_FILE) or {}
+    now = _label_digests(project, items)
+    return [item for item in items if then.get(item.content, now[item.content]) != now[item.content]]
+
+
+def trained_on(project: Project, run: Run) -> set[str]:
+    """The geometry hashes of the shapes that the run has learned from, in any project."""
+    return set(_read(project, run, _TRAINED_ON_FILE) or [])
+
+
+def add_trained_on(project: Project, run: Run, geometries: Iterable[str]) -> None:
+    _write(project, run, _TRAINED_ON_FILE, sorted({*trained_on(project, run), *geometries}))
+
+
+def read_curves(project: Project, run: Run) -> list[dict[str, float]]:
+    """Each entry has a "step", and the metrics that were reported there."""
+    return _read(project, run, CURVES_FILE) or []
+
+
+def _label_digests(project: Project, items: Iterable[Item]) -> dict[str, str]:
+    segments = project.all_segments()
+    labels = {
+        item.content: [(each.id, each.size, each.label) for each in segments[item.id] if each.label] for item in items
+    }
+    return {content: hashlib.sha256(repr(each).encode()).hexdigest()[:12] for content, each in labels.items()}
+
+
+def _write(project: Project, run: Run, name: str, value: object) -> None:
+    with written_whole(run_folder(project, run.name) / name) as partial:
+        partial.write_text(json.dumps(value), encoding="utf-8")
+
+
+def _read(project: Project, run: Run, name: str) -> Any:
+    path = run_folder(project, run.name) / name
+    try:
+        return json.loads(path.read_bytes()) if path.exists() else None
+    except ValueError as error:
+        raise ModelError(f"{path} is damaged. Train again.") from error
+
+
+def named_run(project: Project, name: str) -> Run:
+    runs = {run.name: run for run in list_runs(project)}
+    if run := runs.get(name) or runs.get(name.zfill(3)):
+        return run
+    raise ModelError(f"There is no run '{name}'. {project.root} has: {', '.join(runs) or 'none'}.")

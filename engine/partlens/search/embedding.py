@@ -7,19 +7,20 @@ from typing import NamedTuple, Protocol
 import numpy as np
 import torch
 from scipy.spatial import KDTree
+from torch import Tensor
 
-from partlens.models.checkpoints import MODEL_FILE, load_model
+from partlens.errors import ModelError
+from partlens.models.checkpoints import load_model
 from partlens.models.device import best_device
-from partlens.models.part_model import PartModel
+from partlens.models.part_model import PartModel, Reading
 from partlens.models.settings import ModelSettings
-from partlens.progress import Progress
+from partlens.progress import Progress, silent
 from partlens.project import Item, Project
-from partlens.project.runs import Run, run_folder
-from partlens.search.batches import point_batch, token_batch, view_batch
-from partlens.search.features import Features, sample_cloud
+from partlens.project.runs import LAST_MODEL_FILE, MODEL_FILE, Run, run_folder
+from partlens.search.batches import array, point_batch, sample_tensors, tensor, token_batch, view_batch
+from partlens.search.features import Features
+from partlens.search.results import WHOLE_SHAPE
 from partlens.shapes.views import RENDERER_VERSION
-
-WHOLE_SHAPE = "shape"
 
 
 class ShapeCodes(NamedTuple):
@@ -38,6 +39,9 @@ class Embedder(Protocol):
 
     def texts(self, tokens: Sequence[np.ndarray]) -> np.ndarray: ...
 
+    def image(self, features: np.ndarray) -> np.ndarray:
+        """A query from one picture's (1 + patches, width) features."""
+
 
 def embedder_for(project: Project, run: Run | None) -> Embedder:
     return PartEmbedder.of_run(project, run) if run else ZeroShotEmbedder(project)
@@ -47,7 +51,7 @@ class ZeroShotEmbedder:
     """The cosine between CLIP's text feature and the mean of its view features."""
 
     def __init__(self, project: Project) -> None:
-        self.features = Features(project, ModelSettings().clip)
+        self.features = Features(project, ModelSettings())
         self.identity = f"{self.features.clip}/{RENDERER_VERSION}"
         self.blocks = {WHOLE_SHAPE: self.features.width}
 
@@ -59,65 +63,90 @@ class ZeroShotEmbedder:
         return ShapeCodes(_unit(views.mean(axis=1)), np.empty((len(items), 0), np.float32))
 
     def texts(self, tokens: Sequence[np.ndarray]) -> np.ndarray:
-        return _unit(np.stack([text[-1] for text in tokens]))
+        return _unit(np.stack([text[-1, 0] for text in tokens]))
+
+    def image(self, features: np.ndarray) -> np.ndarray:
+        return _unit(features[0])
 
 
-class PointReading(NamedTuple):
-    """The model's slots on every point of a cloud, through the nearest point that it read."""
+class ShapeReadings(NamedTuple):
+    points: Reading
+    views: Reading
+    priors: Tensor
 
-    nearest: np.ndarray  # (N,): a column of `attention`, or -1 for a row without a position
-    attention: np.ndarray  # (K, sampled points)
-    activation: np.ndarray  # (K,)
-    assignment: np.ndarray  # (K, parts + 1)
 
-    def spread(self, values: np.ndarray) -> np.ndarray:
-        return np.where(self.nearest >= 0, values[self.nearest], -1)
+class CloudReading(NamedTuple):
+    reading: Reading  # of one shape's sampled points
+    rows: np.ndarray  # their rows in the cloud
+    nearest: np.ndarray  # from `nearest_sampled`
 
 
 class PartEmbedder:
     def __init__(self, project: Project, model: PartModel, parts: Sequence[str], identity: str = "") -> None:
-        self._project, self._model, self._device = project, model, model.absent.device
-        self.features = Features(project, model.settings.clip)
+        self.model, self._device = model, model.absent.device
+        self.features = Features(project, model.settings)
         self.identity = identity
         self.parts = list(parts)
         self.blocks = dict(zip([WHOLE_SHAPE, *parts], model.block_sizes, strict=True))
 
     @classmethod
-    def of_run(cls, project: Project, run: Run) -> "PartEmbedder":
-        folder = run_folder(project, run.name)
-        model = load_model(folder).to(best_device())
-        weights = hashlib.sha256((folder / MODEL_FILE).read_bytes()).hexdigest()[:32]
-        return cls(project, model, run.parts, f"{weights}/{RENDERER_VERSION}")
+    def of_run(cls, project: Project, run: Run, last: bool = False) -> "PartEmbedder":
+        """With the run's best weights or, if asked, its last."""
+        path = run_folder(project, run.name) / (LAST_MODEL_FILE if last else MODEL_FILE)
+        if not run.finished and not path.exists():
+            raise ModelError(f"Run {run.name} has not saved such weights yet.")
+        model = load_model(path).to(best_device())
+        return cls(
+            project, model, run.parts, f"{hashlib.sha256(path.read_bytes()).hexdigest()[:32]}/{RENDERER_VERSION}"
+        )
 
     def prepare(self, items: Sequence[Item], progress: Progress) -> None:
         self.features.prepare_views(items, progress)
         self.features.prepare_samples(items, progress)
 
     def shapes(self, items: Sequence[Item]) -> ShapeCodes:
-        return self.shapes_and_parts(items)[0]
+        return self.codes(self.read_shapes(items))
 
-    @torch.inference_mode()
-    def shapes_and_parts(self, items: Sequence[Item]) -> tuple[ShapeCodes, np.ndarray]:
-        """The codes, and (B, sampled points, parts + 1) part probabilities."""
-        views, priors = self._model.read_views(view_batch([self.features.views(item) for item in items], self._device))
-        samples = np.stack([self.features.sample(item) for item in items])
-        points = self._model.read_points(point_batch(samples, self._model.settings.neighbours, self._device), priors)
-        codes = ShapeCodes(self._model.shape_vectors(points, views).cpu().numpy(), priors.cpu().numpy())
-        return codes, points.part_probabilities().cpu().numpy()
-
-    @torch.inference_mode()
     def texts(self, tokens: Sequence[np.ndarray]) -> np.ndarray:
-        return self._model.text_vectors(self._model.read_texts(token_batch(tokens, self._device))).cpu().numpy()
+        return self.text_vectors(self.read_texts(tokens))
 
     @torch.inference_mode()
-    def read_cloud(self, item: Item, prior: np.ndarray) -> PointReading:
-        cloud = self._project.cloud(item)
-        points = cloud.upright(item.orientation)
-        sample = sample_cloud(points, cloud.colours)
-        batch = point_batch(sample[None], self._model.settings.neighbours, self._device)
-        reading = self._model.read_points(batch, torch.tensor(prior[None], device=self._device))
-        arrays = (each[0].cpu().numpy() for each in (reading.attention, reading.activation, reading.assignment))
-        return PointReading(nearest_sampled(points, sample), *arrays)
+    def text_vectors(self, reading: Reading) -> np.ndarray:
+        return array(self.model.text_vectors(reading))
+
+    @torch.inference_mode()
+    def image(self, features: np.ndarray) -> np.ndarray:
+        """The picture stands in for every view."""
+        views = self.read_views([np.repeat(features[None], self.model.view_shape[0], axis=0)])[0]
+        return np.pad(array(views.whole[0]), (0, sum(self.model.block_sizes[1:])))
+
+    @torch.inference_mode()
+    def codes(self, readings: ShapeReadings) -> ShapeCodes:
+        return ShapeCodes(array(self.model.shape_vectors(readings.points, readings.views)), array(readings.priors))
+
+    def read_shapes(self, items: Sequence[Item]) -> ShapeReadings:
+        views, priors = self.read_views([self.features.views(item) for item in items])
+        return ShapeReadings(self.read_samples([self.features.sample(item) for item in items], priors), views, priors)
+
+    def read_cloud(self, item: Item, priors: np.ndarray) -> CloudReading:
+        """With the (1, K) `priors` of the item's codes, which makes its views unnecessary."""
+        self.features.prepare_samples([item], silent)
+        sample = self.features.sample(item)
+        reading = self.read_samples([sample], tensor(priors, self._device))
+        return CloudReading(reading, sample["row"], nearest_sampled(self.features.upright(item)[0], sample))
+
+    @torch.inference_mode()
+    def read_views(self, views: Sequence[np.ndarray]) -> tuple[Reading, Tensor]:
+        return self.model.read_views(view_batch([tensor(each, self._device) for each in views]))
+
+    @torch.inference_mode()
+    def read_samples(self, samples: Sequence[np.ndarray], priors: Tensor) -> Reading:
+        tensors = [sample_tensors(sample, self.model.settings.neighbours, self._device) for sample in samples]
+        return self.model.read_points(point_batch(tensors), priors)
+
+    @torch.inference_mode()
+    def read_texts(self, tokens: Sequence[np.ndarray]) -> Reading:
+        return self.model.read_texts(token_batch([tensor(each, self._device) for each in tokens]))
 
 
 def nearest_sampled(points: np.ndarray, sample: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Each item's vector, kept in the project's cache and redone only for items whose looks have changed."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from partlens.project import Item, Project
 from partlens.search.embedding import Embedder, ShapeCodes
 
 SHAPES_AT_ONCE = 4  # larger batches fall out of the CPU's cache
+_LOADED_AT_ONCE = 16_384  # so that loading a large index never holds it twice
 
 
 def index_kind(identity: str) -> str:
@@ -17,19 +18,21 @@ def index_kind(identity: str) -> str:
 
 def shape_codes(project: Project, embedder: Embedder, items: Sequence[Item], progress: Progress) -> ShapeCodes:
     """The items' codes, computing those that are missing."""
-    kind, by_key = index_kind(embedder.identity), {item.appearance: item for item in items}
-    stored = {key: value for key in by_key if (value := project.cache.get(kind, key))}
-    missing = [item for key, item in by_key.items() if key not in stored]
+    kind, keys = index_kind(embedder.identity), list(map(embedder.features.key, items))
+    stored = {key: value for key in keys if (value := project.cache.get(kind, key))}
+    missing = {key: item for key, item in zip(keys, items, strict=True) if key not in stored}
     if missing:
-        embedder.prepare(missing, progress)
-    for batch in track_batches(missing, 16 * SHAPES_AT_ONCE, "Indexing", progress):
-        parts = [embedder.shapes(batch[at : at + SHAPES_AT_ONCE]) for at in range(0, len(batch), SHAPES_AT_ONCE)]
+        embedder.prepare(list(missing.values()), progress)
+    for batch in track_batches(list(missing), 16 * SHAPES_AT_ONCE, "Indexing", progress):
+        shapes = [missing[key] for key in batch]
+        parts = [embedder.shapes(shapes[at : at + SHAPES_AT_ONCE]) for at in range(0, len(shapes), SHAPES_AT_ONCE)]
         rows = np.vstack([np.hstack(codes) for codes in parts]).astype("<f4")
-        computed = {item.appearance: row.tobytes() for item, row in zip(batch, rows, strict=True)}
+        computed = {key: row.tobytes() for key, row in zip(batch, rows, strict=True)}
         project.cache.put(kind, computed)
         stored |= computed
-    table = np.frombuffer(b"".join(stored[item.appearance] for item in items), "<f4").reshape(len(items), -1)
-    return ShapeCodes(*np.hsplit(table, [sum(embedder.blocks.values())]))
+    width = sum(embedder.blocks.values())
+    table = np.frombuffer(b"".join(map(stored.__getitem__, keys)), "<f4").reshape(len(keys), -1 if keys else width)
+    return ShapeCodes(*np.hsplit(table, [width]))
 
 
 class Index:
@@ -38,32 +41,40 @@ class Index:
     def __init__(self, project: Project, embedder: Embedder) -> None:
         self._project, self._embedder = project, embedder
         self._revision = 0
-        self._appearances: dict[int, str] = {}
-        self._vectors = np.zeros((0, sum(embedder.blocks.values())), np.float32)
-        self._present = np.zeros(0, bool)
+        self._keys: dict[int, str] = {}
+        self.vectors = np.zeros((0, sum(embedder.blocks.values())), np.float32)
+        self.present = np.zeros(0, bool)
 
     def update(self, progress: Progress) -> None:
         """Take in the items that were added, turned, removed or restored since the last call."""
         revision = self._project.revision
-        changed = self._project.items_changed_since(self._revision)
-        if changed and (added := changed[-1].id + 1 - len(self._present)) > 0:
-            self._vectors, self._present = (
-                np.pad(self._vectors, ((0, added), (0, 0))),
-                np.pad(self._present, (0, added)),
-            )
-        stale = [item for item in changed if not item.removed and self._appearances.get(item.id) != item.appearance]
-        if stale:
-            codes = shape_codes(self._project, self._embedder, stale, progress)
-            self._vectors[[item.id for item in stale]] = codes.vectors
-            self._appearances |= {item.id: item.appearance for item in stale}
-        self._present[[item.id for item in changed]] = [not item.removed for item in changed]
+        changed = self._project.items_changed_since(self._revision) if revision != self._revision else []
+        if changed and (added := changed[-1].id + 1 - len(self.present)) > 0:
+            added = max(added, len(self.present) // 8)  # room to grow, so that one new item does not copy them all
+            self.vectors, self.present = np.pad(self.vectors, ((0, added), (0, 0))), np.pad(self.present, (0, added))
+        keys = {item.id: self._embedder.features.key(item) for item in changed if not item.removed}
+        stale = [item for item in changed if self._keys.get(item.id) != keys.get(item.id) and not item.removed]
+        for start in range(0, len(stale), _LOADED_AT_ONCE):
+            batch = stale[start : start + _LOADED_AT_ONCE]
+            self.vectors[[item.id for item in batch]] = shape_codes(self._project, self._embedder, batch, progress)[0]
+        self._keys |= keys
+        self.present[[item.id for item in changed]] = [not item.removed for item in changed]
         self._revision = revision
 
-    def best(self, query: np.ndarray, count: int) -> tuple[list[int], np.ndarray]:
-        """The ids of the best items, best first, and each one's score split by block: (count, blocks)."""
-        ids = np.flatnonzero(self._present)
-        scores = (self._vectors @ query)[ids]
-        top = np.argpartition(-scores, count)[:count] if count < len(ids) else np.arange(len(ids))
-        ids = ids[top[np.lexsort((top, -scores[top]))]]
+    def scores(self, query: np.ndarray, without: Collection[int] = ()) -> np.ndarray:
+        """By item id, with -inf where there is no item."""
+        scores = np.where(self.present, self.vectors @ query, -np.inf)
+        scores[list(without)] = -np.inf
+        return scores
+
+    def by_block(self, vectors: np.ndarray, query: np.ndarray) -> list[dict[str, float]]:
+        """Each vector's score, split into the whole shape's share and each part's."""
         starts = np.cumsum([0, *self._embedder.blocks.values()])[:-1]
-        return ids.tolist(), np.add.reduceat(self._vectors[ids] * query, starts, axis=1)
+        shares = np.add.reduceat(vectors * query, starts, axis=1).tolist()
+        return [dict(zip(self._embedder.blocks, row, strict=True)) for row in shares]
+
+
+def best_rows(scores: np.ndarray, count: int) -> list[int]:
+    """The rows of the highest finite scores, best first. The earlier row wins a tie."""
+    rows = np.argpartition(-scores, count)[:count] if count < len(scores) else np.arange(len(scores))
+    return [row for row in rows[np.lexsort((rows, -scores[rows]))].tolist() if np.isfinite(scores[row])]

@@ -3,29 +3,32 @@
 import numpy as np
 
 _DEPTH = 5
+_RESAMPLES = 2000
 _SCORES_AT_ONCE = 1 << 24
 
 
-def retrieval_metrics(
+def retrieval_scores(
     queries: np.ndarray, query_owners: np.ndarray, gallery: np.ndarray, gallery_owners: np.ndarray
-) -> dict[str, float]:
-    """RR@1, RR@5 and NDCG@5 of ranking by dot product. A gallery row is right if it has the query's owner."""
+) -> dict[str, np.ndarray]:
+    """Each query's RR@1, RR@5, NDCG@5 and the rank of its best right row, when ranking by dot product.
+
+    A gallery row is right if it has the query's owner.
+    """
     discounts = 1 / np.log2(np.arange(_DEPTH) + 2)
-    hits, right_counts = np.zeros((len(queries), _DEPTH), bool), np.zeros(len(queries), int)
+    hits = np.zeros((len(queries), _DEPTH), bool)
+    right_counts, ranks = np.zeros((2, len(queries)), int)
     step = max(1, _SCORES_AT_ONCE // len(gallery))
     for start in range(0, len(queries), step):
         rows = slice(start, start + step)
         scores, right = queries[rows] @ gallery.T, query_owners[rows, None] == gallery_owners
+        wrong, best_right = np.where(right, -np.inf, scores), _largest(np.where(right, scores, -np.inf))
         # Wrong rows come first, so a stable sort puts them ahead of right rows with the same score.
-        best = np.hstack([_largest(np.where(right, -np.inf, scores)), _largest(np.where(right, scores, -np.inf))])
-        hits[rows] = np.argsort(-best, axis=1, kind="stable")[:, :_DEPTH] >= _DEPTH
+        hits[rows] = np.argsort(-np.hstack([_largest(wrong), best_right]), axis=1, kind="stable")[:, :_DEPTH] >= _DEPTH
         right_counts[rows] = right.sum(axis=1)
+        ranks[rows] = 1 + (wrong >= best_right.max(axis=1, keepdims=True)).sum(axis=1)
     ideal = np.cumsum(discounts)[np.clip(right_counts, 1, _DEPTH) - 1]
-    return {
-        "rr@1": 100 * float(hits[:, 0].mean()),
-        "rr@5": 100 * float(hits.any(axis=1).mean()),
-        "ndcg@5": 100 * float((hits @ discounts / ideal).mean()),
-    }
+    shares = {"rr@1": hits[:, 0], "rr@5": hits.any(axis=1), "ndcg@5": hits @ discounts / ideal}
+    return {name: 100.0 * values for name, values in shares.items()} | {"rank": ranks}
 
 
 def _largest(scores: np.ndarray) -> np.ndarray:
@@ -34,11 +37,17 @@ def _largest(scores: np.ndarray) -> np.ndarray:
     return np.partition(padded, -_DEPTH, axis=1)[:, -_DEPTH:]
 
 
-def part_iou(predicted: np.ndarray, labels: np.ndarray, parts: list[int]) -> float:
-    """One shape's mean IoU over its category's parts, on the labelled points. A part absent from both scores 100."""
-    predicted, labels = predicted[labels >= 0], labels[labels >= 0]
-    ious = []
-    for part in parts:
-        union = np.count_nonzero((predicted == part) | (labels == part))
-        ious.append(np.count_nonzero((predicted == part) & (labels == part)) / union if union else 1.0)
-    return 100 * float(np.mean(ious))
+def part_ious(confusion: np.ndarray) -> np.ndarray:
+    """Each part's IoU, from a count of points by label and prediction. A part absent from both scores 100."""
+    both = confusion.diagonal()
+    either = confusion.sum(axis=0) + confusion.sum(axis=1) - both
+    return 100 * np.divide(both, either, out=np.ones(len(both)), where=either > 0)
+
+
+def bootstrap_interval(values: np.ndarray, shapes: np.ndarray) -> tuple[float, float]:
+    """A 95% interval for the mean. Whole shapes are resampled, since the queries of one shape succeed together."""
+    groups = np.unique(shapes, return_inverse=True)[1]
+    sums, counts, random = np.bincount(groups, values), np.bincount(groups), np.random.default_rng(0)
+    draws = (random.integers(len(sums), size=len(sums)) for _ in range(_RESAMPLES))
+    low, high = np.percentile([sums[drawn].sum() / counts[drawn].sum() for drawn in draws], [2.5, 97.5])
+    return float(low), float(high)

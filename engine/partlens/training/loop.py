@@ -2,7 +2,6 @@
 
 import json
 import math
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -16,13 +15,15 @@ from partlens.errors import Cancelled, ModelError
 from partlens.files import written_whole
 from partlens.models.checkpoints import load_tensors, save_tensors
 from partlens.progress import Progress, Update
+from partlens.project.runs import CURVES_FILE, LAST_MODEL_FILE, MODEL_FILE
+from partlens.training import ranks
+from partlens.training.optimiser import Optimiser
 from partlens.training.recipes import Recipe
 
 STAGE = "Training"
 _CHECKPOINT_FILE = "checkpoint.safetensors"
 _REPORT_EVERY = 10
 _SAVE_EVERY = 100
-_WARM_UP = 0.05
 
 
 class Task(Protocol):
@@ -31,13 +32,17 @@ class Task(Protocol):
     @property
     def model(self) -> nn.Module: ...
 
+    @property
+    def underfitting(self) -> list[nn.Module]:
+        """The pieces of the model that are held back by the number of steps, and not by the amount of data."""
+
     def losses(self, random: np.random.Generator) -> dict[str, Tensor]:
         """Draw a batch and return its weighted losses by name."""
 
     def validate(self, progress: Progress) -> tuple[float, dict[str, float]]:
         """A score to maximise, and the metrics to show."""
 
-    def save(self, folder: Path) -> None:
+    def save(self, path: Path) -> None:
         """Keep the model as it is now."""
 
 
@@ -58,10 +63,12 @@ def fit(task: Task, recipe: Recipe, folder: Path, progress: Progress) -> Outcome
     except Cancelled:
         trainer.save_checkpoint()
         raise
-    except torch.OutOfMemoryError as error:
-        raise ModelError("The device ran out of memory. Lower `shapes` or `points` in the recipe.") from error
-    with written_whole(folder / "curves.json") as partial:
-        partial.write_text(json.dumps(trainer.outcome.curves), encoding="utf-8")
+    except (torch.OutOfMemoryError, MemoryError) as error:
+        raise ModelError(
+            "The device ran out of memory. The run's last checkpoint is kept and the active model is unchanged. "
+            "Lower `shapes` or `points` in the recipe."
+        ) from error
+    trainer.save_checkpoint()
     return trainer.outcome
 
 
@@ -69,20 +76,10 @@ def forget_checkpoint(folder: Path) -> None:
     (folder / _CHECKPOINT_FILE).unlink(missing_ok=True)
 
 
-def learning_rate_factor(step: int, steps: int) -> float:
-    """A short linear warm-up, then a linear fall to nearly zero."""
-    return min((step + 1) / (_WARM_UP * steps + 1), (steps - step) / ((1 - _WARM_UP) * steps), 1)
-
-
 class _Trainer:
     def __init__(self, task: Task, recipe: Recipe, folder: Path) -> None:
         self._task, self._recipe, self._folder = task, recipe, folder
-        parameters = list(task.model.parameters())
-        groups = [
-            {"params": [each for each in parameters if each.ndim == 2], "weight_decay": recipe.weight_decay},
-            {"params": [each for each in parameters if each.ndim != 2], "weight_decay": 0.0},
-        ]
-        self._optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+        self._optimiser = Optimiser(task.model, task.underfitting, recipe)
         self.outcome = Outcome()
         if (folder / _CHECKPOINT_FILE).exists():
             self._load_checkpoint()
@@ -99,7 +96,7 @@ class _Trainer:
 
         while True:
             if outcome.step in validate_at and not self._validated():
-                report(self._validate(lambda _: report({})))
+                report(ranks.from_first(lambda: self._validate(lambda _: report({}))))
             if outcome.step == steps:
                 return
             recent.append(self._step())
@@ -118,42 +115,39 @@ class _Trainer:
     def _step(self) -> dict[str, float]:
         recipe, step = self._recipe, self.outcome.step
         random = np.random.default_rng([recipe.seed, step])
-        torch.manual_seed(int(random.integers(1 << 62)))
+        torch.manual_seed(int(random.integers(1 << 62)) + ranks.own())
         self._task.model.train()
         losses = self._task.losses(random)
-        self._optimiser.zero_grad()
+        self._task.model.zero_grad()
         torch.stack(list(losses.values())).sum().backward()
+        ranks.average_gradients(self._task.model)
         if not nn.utils.clip_grad_norm_(self._task.model.parameters(), 5.0).isfinite():
             raise ModelError(
-                f"Training diverged at step {step + 1}: the loss is no longer a number. The active model is "
-                "unchanged. Lower `learning_rate` in the recipe."
+                f"Training diverged at step {step + 1}: the loss is no longer a number. The run's last checkpoint "
+                "is kept and the active model is unchanged. Lower `learning_rate` in the recipe."
             )
-        for group in self._optimiser.param_groups:
-            group["lr"] = recipe.learning_rate * learning_rate_factor(step, recipe.steps)
-        self._optimiser.step()
+        self._optimiser.step(step)
         return {name: loss.item() for name, loss in losses.items()}
 
     def _validate(self, progress: Progress) -> dict[str, float]:
         self._task.model.eval()
         score, metrics = self._task.validate(progress)
         if score >= self.outcome.best_score:
-            self._task.save(self._folder)
+            self._task.save(self._folder / MODEL_FILE)
             self.outcome.best_step, self.outcome.best_score, self.outcome.validation = self.outcome.step, score, metrics
         return {f"val/{name}": value for name, value in (metrics | {"score": score}).items()}
 
     def save_checkpoint(self) -> None:
-        tensors = {f"model/{name}": each for name, each in self._task.model.state_dict().items()}
-        for number, state in self._optimiser.state_dict()["state"].items():
-            tensors |= {f"{number}/{name}": each for name, each in state.items()}
+        if ranks.own():
+            return
+        self._task.save(self._folder / LAST_MODEL_FILE)
+        with written_whole(self._folder / CURVES_FILE) as partial:
+            partial.write_text(json.dumps(self.outcome.curves), encoding="utf-8")
+        tensors = dict(self._task.model.state_dict()) | self._optimiser.state()
         save_tensors(self._folder / _CHECKPOINT_FILE, tensors, asdict(self.outcome))
 
     def _load_checkpoint(self) -> None:
         tensors, outcome = load_tensors(self._folder / _CHECKPOINT_FILE)
-        groups: defaultdict[str, dict[str, Tensor]] = defaultdict(dict)
-        for key, tensor in tensors.items():
-            group, name = key.split("/")
-            groups[group][name] = tensor
-        self._task.model.load_state_dict(groups.pop("model"))
-        state = {int(number): group for number, group in groups.items()}
-        self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": state})
+        self._task.model.load_state_dict({name: tensors.pop(name) for name in self._task.model.state_dict()})
+        self._optimiser.load_state(tensors)
         self.outcome = Outcome(**outcome)

@@ -1,62 +1,119 @@
-"""Training a project of shapes, from its captions and labels to an index."""
+"""Training a project of shapes, from its captions and labels to an index and new suggestions."""
+
+import shutil
+from dataclasses import dataclass, field
 
 from partlens.errors import InputError
 from partlens.exchange.splits import make_stable_splits
 from partlens.files import written_whole
+from partlens.models.checkpoints import load_model
 from partlens.progress import Progress, silent
-from partlens.project import Part, Project
-from partlens.project.runs import Run, activate_run, list_runs, run_folder, save_run, start_run
+from partlens.project import Part, Project, runs
+from partlens.project.runs import MODEL_FILE, Run
 from partlens.search.embedding import PartEmbedder
-from partlens.search.evaluation import TRAINED_ON_FILE
 from partlens.search.index import shape_codes
+from partlens.search.naming import suggest_parts
+from partlens.search.scored_parts import parts_in_use, parts_told_apart
+from partlens.training import ranks
 from partlens.training.loop import fit, forget_checkpoint
 from partlens.training.recipes import Recipe
 from partlens.training.shape_task import ShapeTask
 
 
+@dataclass
+class _Plan:
+    recipe: Recipe
+    parts: list[Part]
+    parent: Run | None = None  # of a fine-tune
+    stopped: Run | None = None  # the run to resume
+    corrected: list[int] = field(default_factory=list)  # ids of the items relabelled since the parent began
+
+
 def train(project: Project, recipe: Recipe, resume: bool = False, progress: Progress = silent) -> Run:
-    """Train a new run, index the project with it and make it the active one.
+    """Train a new run, index the project with it, refresh the suggestions and make it the active one.
 
     With `resume`, the last run goes on from its checkpoint instead, with its own recipe.
     """
-    make_stable_splits(project)
-    if resume:
-        run = _stopped_run(project)
-        recipe = Recipe.model_validate(run.settings)
-        known = {part.id: part for part in project.parts(retired=True)}
-        if set(run.parts) - set(known):
-            raise InputError(f"The parts have changed since run {run.name} began, so it cannot go on. Train afresh.")
-        task = ShapeTask(project, recipe, [known[part] for part in run.parts], progress)
-    else:
-        parts = prototype_parts(project)
-        task = ShapeTask(project, recipe, parts, progress)
-        run = start_run(project, recipe.name, recipe.model_dump(), [part.id for part in parts])
-    folder = run_folder(project, run.name)
-    record = folder / TRAINED_ON_FILE
-    earlier = record.read_text(encoding="ascii").split() if record.exists() else []
-    with written_whole(record) as partial:
-        partial.write_text("\n".join(sorted({*earlier, *(item.geometry for item in task.items)})), encoding="ascii")
+    ranks.from_first(lambda: make_stable_splits(project))
+    plan = _resumed(project) if resume else _planned(project, recipe)
+    if plan.parent:
+        plan.corrected = [item.id for item in runs.relabelled_since(project, plan.parent, project.items())]
+    with ranks.in_turn():  # the first rank fills the cache for the others
+        task = ShapeTask(project, plan.recipe, plan.parts, progress, plan.corrected)
+    part_ids = [part.id for part in plan.parts]
+    if parent := plan.parent:
+        rows = [parent.parts.index(part) if part in parent.parts else None for part in part_ids]
+        task.model.start_from(load_model(runs.run_folder(project, parent.name) / MODEL_FILE), rows)
 
-    outcome = fit(task, recipe, folder, progress)
-    shape_codes(project, PartEmbedder.of_run(project, run), project.items(), progress)
-    run = run.model_copy(update={"finished": True, "best_step": outcome.best_step, "validation": outcome.validation})
-    save_run(project, run)
-    activate_run(project, run)
-    forget_checkpoint(folder)
-    return run
+    def begin() -> Run:
+        settings, inherited = plan.recipe.model_dump(), runs.trained_on(project, parent) if parent else set()
+        run = plan.stopped or runs.start_run(
+            project, plan.recipe.name, settings, part_ids, parent.name if parent else None
+        )
+        runs.add_trained_on(project, run, inherited | {item.geometry for item in task.items})
+        return run
 
-
-def prototype_parts(project: Project) -> list[Part]:
-    """The parts that get a prototype. One with a fallback is left out if the labels never tell it apart."""
-    segments, items = project.all_segments(), project.items()
-    used = {segment.label for item in items for segment in segments[item.id]}
-    categories = {item.category for item in items}
-    parts = [part for part in project.parts() if part.category in categories]
-    return [part for part in parts if part.id in used or part.fallback is None or part.fallback not in used]
+    run = ranks.from_first(begin)
+    outcome = fit(task, plan.recipe, runs.run_folder(project, run.name), progress)
+    run = run.model_copy(update={"best_step": outcome.best_step, "validation": outcome.validation})
+    if held_out := set(plan.corrected) - {item.id for item in task.items}:
+        run.notes = [f"{len(held_out):,} corrected items are outside the train split, so the model did not learn them."]
+    return ranks.from_first(lambda: _put_to_use(project, run, progress))
 
 
-def _stopped_run(project: Project) -> Run:
-    runs = list_runs(project)
-    if not runs or runs[-1].finished:
+def apply_run(project: Project, source: Project, run: Run | None = None, progress: Progress = silent) -> Run:
+    """Copy a run of another project, or else its active one. Index with it, and let it name unlabelled segments."""
+    run = run or runs.active_run(source)
+    if not run or not run.finished:
+        raise InputError(f"{source.root} has no such finished run to apply. Train a model there first.")
+    categories = {item.category for item in project.items()}
+    parts = [part for part in source.parts(retired=True) if part.category in categories]
+    if run.parts and not {part.id for part in parts} & set(run.parts):
+        known = sorted({part.category for part in source.parts() if part.id in run.parts})
+        raise InputError(
+            f"Run {run.name} knows the parts of: {', '.join(known)}. This project has no item of such a category. "
+            f"Import the shapes with --category {known[0]}."
+        )
+    taken = {(part.category, part.name) for part in project.parts(retired=True)}
+    project.add_parts(part for part in parts if (part.category, part.name) not in taken)
+    copy = runs.start_run(project, run.recipe, run.settings, run.parts)
+    with written_whole(runs.run_folder(project, copy.name) / MODEL_FILE) as partial:
+        shutil.copyfile(runs.run_folder(source, run.name) / MODEL_FILE, partial)
+    runs.add_trained_on(project, copy, runs.trained_on(source, run))
+    copy.best_step, copy.notes = run.best_step, [f"Trained as run {run.name} of {source.root.name}."]
+    copy.finished = True  # there is nothing to resume, even if the indexing is cancelled
+    runs.save_run(project, copy)
+    return _put_to_use(project, copy, progress)
+
+
+def _planned(project: Project, recipe: Recipe) -> _Plan:
+    parent = runs.active_run(project) if recipe.fine_tune else None
+    if recipe.fine_tune and not parent:
+        raise InputError("There is no model to fine-tune yet. Train one with the default recipe.")
+    if parent:
+        recipe = recipe.changed({"model": parent.settings["model"]})
+    parts = parts_told_apart(project) if recipe.teacher == "labels" else parts_in_use(project)
+    return _Plan(recipe, parts if recipe.model.slots else [], parent)
+
+
+def _resumed(project: Project) -> _Plan:
+    every = runs.list_runs(project)
+    if not every or every[-1].finished:
         raise InputError("There is no stopped run to resume. Start a new one.")
-    return runs[-1]
+    run, known = every[-1], {part.id: part for part in project.parts(retired=True)}
+    if set(run.parts) - set(known):
+        raise InputError(f"The parts have changed since run {run.name} began, so it cannot go on. Train afresh.")
+    parent = runs.named_run(project, run.parent) if run.parent else None
+    return _Plan(Recipe.model_validate(run.settings), [known[part] for part in run.parts], parent, run)
+
+
+def _put_to_use(project: Project, run: Run, progress: Progress) -> Run:
+    embedder = PartEmbedder.of_run(project, run)
+    shape_codes(project, embedder, project.items(), progress)
+    if (report := suggest_parts(project, embedder, progress)).segments:
+        run.notes = [*run.notes, report.summary]
+    run.finished = True
+    runs.save_run(project, run)
+    runs.activate_run(project, run)
+    forget_checkpoint(runs.run_folder(project, run.name))
+    return run

@@ -5,12 +5,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from partlens.project.runs import Run
-from partlens.search.results import Results, SlotOverlay
+from partlens.search.health_report import HealthReport
+from partlens.search.readings import Counterparts, SlotOverlay
+from partlens.search.results import Atlas, CaptionHit, Query, Results, Standing
+from partlens.training.recipes import Recipe
 
 if TYPE_CHECKING:
+    from partlens.exchange.exporting import ExportReport  # noqa: F401
+    from partlens.exchange.importing import ImportReport  # noqa: F401
     from partlens.exchange.options import ImportOptions
+    from partlens.exchange.preview import Preview  # noqa: F401
+    from partlens.exchange.team_export import ExportedEdits  # noqa: F401
     from partlens.exchange.team_tally import MergeReport
+    from partlens.shapes.build import BuildReport  # noqa: F401
     from partlens.shapes.built import BuildOptions
+    from partlens.shapes.review_queue import ReviewQueue  # noqa: F401
 
 Answer = TypeVar("Answer")
 
@@ -29,9 +38,15 @@ class CreateDemo(Request[None]):
 class Train(Request[Run]):
     """Train, index, and make the run the active one. Updates of the stage "Training" carry metrics."""
 
-    recipe: str = "default"
-    steps: int | None = None
+    recipe: Recipe
     resume: bool = False
+
+
+@dataclass(frozen=True)
+class ApplyRun(Request[Run]):
+    """Use the active run of another project here."""
+
+    source: Path
 
 
 @dataclass(frozen=True)
@@ -46,15 +61,59 @@ class PrepareSearch(Request[None]):
 
 @dataclass(frozen=True)
 class Search(Request[Results]):
-    text: str
+    query: Query
     count: int = 60
 
 
 @dataclass(frozen=True)
+class CaptionsFor(Request[list[CaptionHit]]):
+    item: int
+
+
+@dataclass(frozen=True)
 class Slots(Request[SlotOverlay]):
-    """The active model's slots and prototypes on one item."""
+    """A run's slots and prototypes on one item. Without a name, the active run's."""
 
     item: int
+    run: str | None = None
+    last: bool = False  # its last weights instead of its best
+
+
+@dataclass(frozen=True)
+class OtherSlots(Slots):
+    """To compare with. As a type of its own, it does not replace the question for the active run's."""
+
+
+@dataclass(frozen=True)
+class ReadCounterparts(Request[Counterparts]):
+    item: int
+    text: str
+
+
+@dataclass(frozen=True)
+class WhatIf(Request[tuple[Standing, Standing]]):
+    """Where the item ranks for the text as it is, and with some slots muted or forced to a prototype."""
+
+    item: int
+    text: str
+    muted: frozenset[int]
+    forced: dict[int, int]
+
+
+@dataclass(frozen=True)
+class CheckHealth(Request[HealthReport]):
+    pass
+
+
+@dataclass(frozen=True)
+class DrawAtlas(Request[Atlas]):
+    part: str | None
+
+
+@dataclass(frozen=True)
+class SaveTurntable(Request[None]):
+    item: int
+    out: Path
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,10 @@
 """The query, and the newest answer to it."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QObject, Signal
 
-from partlens.search.results import Hit, Results
+from partlens.search.results import SAVED_QUERIES, Hit, Likeness, Query, Results
 from partlens.worker.requests import PrepareSearch, Search
 from partlens_explorer.state.document import Document
 from partlens_explorer.state.jobs import Job, Jobs, Lane
@@ -15,12 +17,12 @@ class Searching(QObject):
     def __init__(self, document: Document, jobs: Jobs) -> None:
         super().__init__()
         self._document, self._jobs = document, jobs
-        self.text = ""
+        self.query = Query()
         self.results: Results | None = None
         self.problem = ""
         self.preparing: Job | None = None
         self._prepared = False
-        self._answered_text = ""
+        self._answered = Query()
         self._asked_at = 0
         jobs.engine_died.connect(self._notice_death)
 
@@ -36,14 +38,31 @@ class Searching(QObject):
             self.preparing.ended.connect(self._stop_preparing)
             self.changed.emit()
 
-    def search(self, text: str) -> None:
-        self.text = text.strip()
+    def saved(self) -> list[Query]:
+        stored = self._document.project.database.setting(SAVED_QUERIES) or []
+        return [Query(each["text"], tuple(map(Likeness._make, each["like"]))) for each in stored]
+
+    def toggle_saved(self) -> None:
+        """Save the query, or forget it if it is saved."""
+        queries = self.saved()
+        queries = [each for each in queries if each != self.query] if self.query in queries else [*queries, self.query]
+        stored = [{"text": each.text, "like": each.like} for each in queries]
+        self._document.project.database.set_setting(SAVED_QUERIES, stored)
+        self.changed.emit()
+
+    def borrow(self, likeness: Likeness) -> None:
+        """Add a shape or a part to the query, in place of any other for the same part."""
+        others = tuple(each for each in self.query.like if each.part != likeness.part)
+        self.search(replace(self.query, like=(*others, likeness)))
+
+    def search(self, query: Query) -> None:
+        self.query = query = replace(query, text=query.text.strip())
         self._jobs.withdraw(Search)
-        if not self.text:
-            self.results, self._answered_text = None, ""
+        if not query:
+            self.results, self._answered = None, query
         elif self._prepared:
             self.problem, self._asked_at = "", self._document.seen
-            self._jobs.ask(Search(self._document.project.root, self.text), "Searching", self._take, self._fail)
+            self._jobs.ask(Search(self._document.project.root, query), "Searching", self._take, self._fail)
         else:
             self.prepare()
         self.changed.emit()
@@ -51,11 +70,11 @@ class Searching(QObject):
     def freshen(self) -> None:
         """Ask again if the project has changed since the results were ranked."""
         if self.results and self._asked_at != self._document.seen and not self._jobs.busy_with(Search):
-            self.search(self.text)
+            self.search(self.query)
 
     def _ready(self, _: None) -> None:
         self._prepared = True
-        self.search(self.text)
+        self.search(self.query)
 
     def _stop_preparing(self) -> None:
         self.preparing = None
@@ -64,14 +83,14 @@ class Searching(QObject):
         self.changed.emit()
 
     def _take(self, results: Results) -> None:
-        is_new, self._answered_text = self.text != self._answered_text, self.text
+        is_new, self._answered = self.query != self._answered, self.query
         self.results = results
         self.changed.emit()
         if is_new:
             self.answered.emit()
 
     def _fail(self, reason: str) -> None:
-        self.results, self.problem, self._answered_text = None, reason, ""
+        self.results, self.problem, self._answered = None, reason, Query()
         self.changed.emit()
 
     def _notice_death(self, lane: Lane) -> None:

@@ -1,14 +1,14 @@
 """The project's runs, the one in training, and the last evaluation."""
 
-import json
-from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from partlens.progress import Update
-from partlens.project.runs import Run, activate_run, active_run, list_runs, run_folder
-from partlens.worker.requests import Evaluate, Train
+from partlens.project.runs import Run, activate_run, active_run, list_runs, read_curves
+from partlens.training.recipes import Recipe
+from partlens.worker.requests import ApplyRun, Evaluate, Train
 from partlens_explorer.state.document import Document
 from partlens_explorer.state.jobs import Job, Jobs, Lane
 
@@ -39,8 +39,8 @@ class Training(QObject):
     def points(self, run: Run) -> Points:
         if self._live is not None and self.in_training(run):
             return self._live
-        with suppress(FileNotFoundError, ValueError):  # a run that stopped early has none
-            return json.loads((run_folder(self._document.project, run.name) / "curves.json").read_bytes())
+        with self._document.notices.reporting():
+            return read_curves(self._document.project, run)
         return []
 
     def read_runs(self) -> None:
@@ -50,10 +50,16 @@ class Training(QObject):
                 self.runs, self.active = runs, active.name if active else None
                 self.runs_changed.emit()
 
-    def train(self, recipe: str = "default", steps: int | None = None, resume: bool = False) -> None:
-        request = Train(self._document.project.root, recipe, steps, resume)
+    def train(self, recipe: Recipe, resume: bool = False) -> None:
+        request = Train(self._document.project.root, recipe, resume)
         self.job = self._jobs.start(request, "Starting to train", self._finish, lane=Lane.TRAINING)
         self.job.progressed.connect(self._record)
+        self.job.ended.connect(self._end)
+
+    def apply(self, source: Path) -> None:
+        self.job = self._jobs.start(
+            ApplyRun(self._document.project.root, source), "Applying the model", self._finish, lane=Lane.TRAINING
+        )
         self.job.ended.connect(self._end)
 
     def evaluate(self, split: str) -> None:
@@ -76,7 +82,7 @@ class Training(QObject):
             self.curves_changed.emit()
 
     def _finish(self, run: Run) -> None:
-        self._document.notices.tell(f"Run {run.name} is trained. Search and the slot colours use it now.")
+        self._document.notices.tell(" ".join([f"Search and the overlays now use run {run.name}.", *run.notes]))
 
     def _end(self) -> None:
         self.job = self._live = None

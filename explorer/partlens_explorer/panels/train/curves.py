@@ -1,22 +1,24 @@
 """Charts of a run's metrics against its steps."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import pyqtgraph
 from PySide6.QtWidgets import QFrame
 from superqt import QFlowLayout
 
 from partlens.project.taxonomy import PALETTE
-from partlens_explorer.panels.widgets import chip, clear, column, frame, label, styled
+from partlens_explorer.panels.widgets import STRETCH, Child, chip, clear, column, frame, label, row, styled
 from partlens_explorer.theme import Theme
+
+Series = list[tuple[float, float]]  # steps and values
 
 
 class Curves(QFrame):
-    def __init__(self, theme: Theme, title: str, marked: bool = False) -> None:
+    def __init__(self, theme: Theme, title: str, marked: bool = False, *controls: Child) -> None:
         super().__init__()
         styled(self, "card")
         self._theme, self._marked = theme, marked
-        self.series: dict[str, list[tuple[float, float]]] = {}
+        self.series: dict[str, Series] = {}
         self._plot = pyqtgraph.PlotWidget(background=None, enableMenu=False)
         self._plot.setMouseEnabled(x=False, y=False)
         self._plot.hideButtons()
@@ -26,16 +28,16 @@ class Curves(QFrame):
         self._legend = QFlowLayout()
         self._legend.setHorizontalSpacing(12)
         self._legend.setContentsMargins(0, 0, 0, 0)
-        layout = column(label(title, "title"), frame(self._legend), self._plot, margin=14, spacing=6)
+        layout = column(
+            row(label(title, "title"), STRETCH, *controls), frame(self._legend), self._plot, margin=14, spacing=6
+        )
         layout.setStretch(2, 1)
         self.setLayout(layout)
         self._steps = 1
         theme.changed.connect(self._draw)
 
-    def show_points(self, points: Sequence[Mapping[str, float]], names: Mapping[str, str], steps: int) -> None:
-        """`names` says which metrics to draw, and what to call them."""
-        every = {name: [(point["step"], point[key]) for point in points if key in point] for key, name in names.items()}
-        self.series, self._steps = {name: pairs for name, pairs in every.items() if pairs}, steps
+    def show_series(self, series: Mapping[str, Series], steps: int) -> None:
+        self.series, self._steps = {name: pairs for name, pairs in series.items() if pairs}, steps
         self._draw()
 
     def _draw(self) -> None:

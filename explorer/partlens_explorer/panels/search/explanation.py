@@ -1,10 +1,14 @@
 """Why the open hit ranks where it does: its score, split by part."""
 
+from functools import partial
+
+import qtawesome
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QGridLayout, QStackedWidget, QToolButton, QWidget
 
-from partlens.project import Item
+from partlens.search.results import WHOLE_SHAPE, Likeness
+from partlens_explorer.panels.search.hits import contribution_swatch
 from partlens_explorer.panels.shell import Shell
 from partlens_explorer.panels.widgets import (
     STRETCH,
@@ -16,17 +20,9 @@ from partlens_explorer.panels.widgets import (
     heading,
     label,
     scrolling,
+    tooltip,
 )
-from partlens_explorer.state.colouring import UNNAMED, Swatch, part_swatch
 from partlens_explorer.state.searching import Searching
-
-_WHOLE_SHAPE = "shape"
-
-
-def contribution_swatch(shell: Shell, block: str, item: Item) -> Swatch:
-    if block == _WHOLE_SHAPE:
-        return Swatch("whole shape", UNNAMED)
-    return part_swatch(block, shell.document.parts, item.category)
 
 
 class _Bar(QWidget):
@@ -54,7 +50,7 @@ class Explanation(QStackedWidget):
         super().__init__()
         self._shell, self._searching = shell, searching
         self._title, self.rank, self._about = eliding("title"), label(role="muted"), label(role="muted", wrap=True)
-        self.bars = QGridLayout(verticalSpacing=4, horizontalSpacing=8)
+        self.bars = QGridLayout(verticalSpacing=0, horizontalSpacing=6)
         self.bars.setColumnStretch(1, 1)
         self._captions = column()
         self.addWidget(EmptyState("chart-bar", "No hit is open", "Open one to see which parts earned its score."))
@@ -78,7 +74,17 @@ class Explanation(QStackedWidget):
             swatch = contribution_swatch(self._shell, block, item)
             self.bars.addWidget(chip(*swatch), place, 0)
             self.bars.addWidget(_Bar(share, min(shares), max(shares), swatch.colour), place, 1)
-            self.bars.addWidget(label(f"{share:+.3f}", "muted"), place, 2, Qt.AlignmentFlag.AlignRight)
+            self.bars.addWidget(
+                label(f"{share:+.3f}", "muted"), place, 2, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            )
+            more = QToolButton(
+                icon=qtawesome.icon("mdi6.shape-plus-outline"), accessibleName=f"{swatch.text} like this"
+            )
+            more.setToolTip(tooltip(f"Add to the query: {swatch.text} like this one's"))
+            more.clicked.connect(
+                partial(self._searching.borrow, Likeness(item.name, None if block == WHOLE_SHAPE else block))
+            )
+            self.bars.addWidget(more, place, 3)
         self._about.setText(
             "The bars add up to the score. A part that the shape lacks scores when the query asks for none."
             if results.run

@@ -1,4 +1,4 @@
-"""The Train workspace: recipes, runs, live curves and evaluation."""
+"""The Train workspace's page."""
 
 from datetime import datetime
 from typing import Any
@@ -8,15 +8,18 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QListWidget, QSpinBox, QWidge
 
 from partlens.project import SPLITS
 from partlens.project.runs import Run
-from partlens.training.recipes import load_recipe, recipe_names
+from partlens.training.recipes import Recipe, load_recipe, recipe_names
 from partlens.worker.requests import Evaluate
 from partlens_explorer.actions import Action
-from partlens_explorer.panels.curves import Curves
+from partlens_explorer.panels.dialogs import Mode, choose_paths
 from partlens_explorer.panels.shell import Shell
 from partlens_explorer.panels.status import JobBar
+from partlens_explorer.panels.train.curves import Curves, Series
+from partlens_explorer.panels.train.settings import RecipeDialog
 from partlens_explorer.panels.widgets import (
     STRETCH,
     action_button,
+    button,
     choices,
     clear,
     column,
@@ -28,7 +31,7 @@ from partlens_explorer.panels.widgets import (
     row,
     styled,
 )
-from partlens_explorer.state.training import Training
+from partlens_explorer.state.training import Points, Training
 
 WORKSPACE = "Train"
 _VALIDATION = {
@@ -36,6 +39,12 @@ _VALIDATION = {
     "val/shape_to_text_rr@5": "Shape to text RR@5",
     "val/part_miou": "Part mIoU",
 }
+_HEALTH = {
+    "val/largest_prototype": "Largest prototype, %",
+    "val/dustbin_share": "Dustbin, %",
+    "val/slots_in_use": "Slots in use",
+}
+_LISTED = {"text_to_shape_rr@5": "RR@5", "part_miou": "mIoU"}
 _DIRECTIONS = {"text_to_shape": "Text to shape", "shape_to_text": "Shape to text"}
 
 
@@ -47,15 +56,21 @@ class TrainPage(QFrame):
         self.training = Training(shell.document, shell.jobs)
         self._add_actions()
         self.losses = Curves(shell.theme, "Loss")
-        self.validation = Curves(shell.theme, "Validation, in per cent", marked=True)
+        self.compared = choices("The metric to compare", {name: key for key, name in _VALIDATION.items()})
+        self.compared.setMinimumWidth(170)
+        self.validation = Curves(shell.theme, "Validation, %", True, self.compared)
+        self.health = Curves(shell.theme, "Slot health", True)
         self._job_bar = JobBar(width=240)
-        charts = row(self.losses, self.validation, spacing=12)
+        charts = row(self.losses, column(self.validation, self.health, spacing=12), spacing=12)
+        charts.setStretch(0, 1)
+        charts.setStretch(1, 1)
         main = column(self._job_bar, charts, self._evaluation_card(), spacing=12)
         main.setStretch(1, 1)
         self.setLayout(row(self._side_card(), main, spacing=12, margin=12))
 
         self.recipe.currentIndexChanged.connect(self._show_recipe)
-        self.runs.currentRowChanged.connect(self._show_curves)
+        self.compared.activated.connect(self._show_curves)
+        self.runs.itemSelectionChanged.connect(self._show_curves)
         self.runs.currentRowChanged.connect(shell.commands.refresh)
         self.training.runs_changed.connect(self._show_runs)
         self.training.curves_changed.connect(self._show_curves)
@@ -83,6 +98,26 @@ class TrainPage(QFrame):
                 self._train,
                 "play",
                 lambda: training.job is None and shell.catalogue.any_items,
+            ),
+            Action(
+                "fine-tune",
+                "Learn from the corrections",
+                "Model/train",
+                "Shift+F5",
+                "Fine-tune the model in use, then refresh its overlays, suggestions and index",
+                lambda: training.train(load_recipe("fine-tune")),
+                enabled=lambda: training.job is None and training.active,
+            ),
+            Action(
+                "apply-model",
+                "Use another project's model…",
+                "Model/train",
+                "Shift+F8",
+                "Search with a model that was trained elsewhere, and let it name the unlabelled parts",
+                lambda: choose_paths(
+                    shell, "The trained project", Mode.Directory, lambda paths: training.apply(paths[0])
+                ),
+                enabled=lambda: training.job is None and shell.catalogue.any_items,
             ),
             Action(
                 "resume",
@@ -119,11 +154,20 @@ class TrainPage(QFrame):
         self.steps = QSpinBox(minimum=1, maximum=10_000_000, singleStep=100, accessibleName="Steps")
         self._summary = label(role="muted", wrap=True)
         self.runs = QListWidget(accessibleName="Runs", spacing=1)
+        self.runs.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
+        self._run_notes = label(role="small", wrap=True)
+        self.edit_settings = button("Settings…")
+        self.edit_settings.clicked.connect(
+            lambda: RecipeDialog(self._shell, self._chosen_recipe(), self._take_recipe).open()
+        )
         self._no_runs = label("None yet. Until then, search uses zero-shot CLIP.", "muted", wrap=True)
-        settings = form({"Recipe": self.recipe, "Steps": self.steps})
+        settings = form({"Recipe": self.recipe, "Steps": row(self.steps, self.edit_settings)})
         start = row(action_button(commands["train"], "primary"), action_button(commands["resume"], text="Resume"))
-        runs = (heading("Runs"), self._no_runs, self.runs, action_button(commands["use-run"]))
-        layout = column(label("Train a model", "title"), settings, self._summary, start, *runs, margin=14, spacing=10)
+        runs = (heading("Runs: choose several to compare"), self._no_runs, self.runs, self._run_notes)
+        uses = (action_button(commands[name]) for name in ("use-run", "fine-tune", "apply-model"))
+        layout = column(
+            label("Train a model", "title"), settings, self._summary, start, *runs, *uses, margin=14, spacing=7
+        )
         card = frame(layout, "card")
         card.setFixedWidth(300)
         return card
@@ -138,12 +182,11 @@ class TrainPage(QFrame):
 
     def _train(self) -> None:
         self._shell.show_workspace(WORKSPACE)
-        self.steps.interpretText()
-        self.training.train(self.recipe.currentData(), self.steps.value())
+        self.training.train(self._chosen_recipe())
 
     def _resume(self) -> None:
         self._shell.show_workspace(WORKSPACE)
-        self.training.train(resume=True)
+        self.training.train(self._recipe, resume=True)
 
     def _evaluate(self) -> None:
         self._shell.show_workspace(WORKSPACE)
@@ -158,9 +201,23 @@ class TrainPage(QFrame):
         return newest_first[self.runs.currentRow()] if 0 <= self.runs.currentRow() < len(newest_first) else None
 
     def _show_recipe(self) -> None:
-        recipe = load_recipe(self.recipe.currentData())
-        self._summary.setText(recipe.summary)
+        self._take_recipe(load_recipe(self.recipe.currentData()))
+
+    def _take_recipe(self, recipe: Recipe) -> None:
+        self._recipe = recipe
+        edited = recipe.changed({"steps": 1}) != load_recipe(recipe.name, {"steps": 1})
+        self._summary.setText(recipe.summary + " Its settings are edited." * edited)
         self.steps.setValue(recipe.steps)
+
+    def _chosen_recipe(self) -> Recipe:
+        self.steps.interpretText()
+        return self._recipe.changed({"steps": self.steps.value()})
+
+    def _chosen_runs(self) -> list[Run]:
+        newest_first = self.training.runs[::-1]
+        return [
+            run for place, run in enumerate(newest_first[: self.runs.count()]) if self.runs.item(place).isSelected()
+        ]
 
     def _show_job(self) -> None:
         self._job_bar.follow(self.training.job)
@@ -175,20 +232,35 @@ class TrainPage(QFrame):
             else:
                 state = "in use" if run.name == training.active else "finished" if run.finished else "stopped"
             started = datetime.fromisoformat(run.started).astimezone()
-            self.runs.addItem(f"{run.name}  {run.recipe}  ·  {state}\n{started:%d %b %Y, %H:%M}")
+            scores = [f"{name} {run.validation[key]:.1f}" for key, name in _LISTED.items() if key in run.validation]
+            self.runs.addItem(f"{run.name}  {run.recipe}  ·  {state}\n{' · '.join(scores) or 'no validation scores'}")
+            self.runs.item(self.runs.count() - 1).setToolTip(f"Started {started:%d %b %Y, %H:%M}")
         self.runs.setCurrentRow(max(chosen, 0))
         self._no_runs.setVisible(not training.runs)
         self._show_job()
         self._shell.commands.refresh()
 
     def _show_curves(self) -> None:
+        """One run shows every metric. Several show one of each kind, to compare."""
         if not self.isVisible():
             return
-        run = self._chosen_run()
-        points, steps = (self.training.points(run), run.settings.get("steps", 1)) if run else ([], 1000)
-        terms = {key: key.removeprefix("loss/") for point in points[:1] for key in point if key.startswith("loss/")}
-        self.losses.show_points(points, {"loss": "total"} | terms, steps)
-        self.validation.show_points(points, _VALIDATION, steps)
+        runs = self._chosen_runs()
+        curves = {run.name: self.training.points(run) for run in runs}
+        steps = max((run.settings.get("steps", 1) for run in runs), default=1000)
+        first = next(iter(curves.values()), [])[:1]
+        terms = {key: key.removeprefix("loss/") for point in first for key in point if key.startswith("loss/")}
+        self.compared.setVisible(len(runs) > 1)
+        for chart, names, compared in (
+            (self.losses, {"loss": "total"} | terms, "loss"),
+            (self.validation, _VALIDATION, self.compared.currentData()),
+            (self.health, _HEALTH, "val/largest_prototype"),
+        ):
+            if len(runs) > 1:
+                series = {f"{run}: {names[compared]}": _series(points, compared) for run, points in curves.items()}
+            else:
+                series = {name: _series(points, key) for points in curves.values() for key, name in names.items()}
+            chart.show_series(series, steps)
+        self._run_notes.setText(" ".join(note for run in runs[:1] for note in run.notes))
 
     def _show_scores(self) -> None:
         scores: dict[str, Any] = self.training.scores or {}
@@ -214,5 +286,5 @@ class TrainPage(QFrame):
         self.score_notes.setText(" ".join([f"{model} on the {scores['split']} split: {sizes}.", *scores["notes"]]))
 
 
-def install(shell: Shell) -> None:
-    shell.add_workspace(WORKSPACE, "chart-line", "Train a model and evaluate it", page=TrainPage(shell))
+def _series(points: Points, key: str) -> Series:
+    return [(point["step"], point[key]) for point in points if key in point]

@@ -45,6 +45,13 @@ def test_picked_items_stay_through_the_filters_until_all_are_shown(window):
     assert window.catalogue.names == sorted(everything)
 
 
+def test_the_browser_scrolls_to_an_item_that_is_opened_elsewhere(qtbot, window):
+    grid = window.findChild(Browser).grid
+    window.scene.open(window.catalogue.names[-1])
+    qtbot.waitUntil(lambda: grid.viewport().rect().contains(grid.visualRect(grid.currentIndex()).center()))
+    assert grid.verticalScrollBar().value() > 0
+
+
 def test_filtering_by_keyboard(qtbot, window):
     browser = window.findChild(Browser)
     press("Ctrl+F")

@@ -30,6 +30,11 @@ def test_the_palette_labels_by_name_and_runs_commands(window, seats):
     assert QApplication.activePopupWidget() is None
 
 
+def test_the_quit_key_closes_the_window_without_an_error(window):
+    press("Ctrl+Q")
+    assert not window.isVisible()
+
+
 def test_the_sheet_lists_the_keys(qtbot, window):
     press("F1")
     shown = texts(dialog_of(qtbot, window, ShortcutSheet))

@@ -70,7 +70,7 @@ class Browser(QWidget):
         self.filters.hide()
         self.summary = label(role="muted")
         self.show_all = QToolButton(text="Show all", toolTip="Lift every filter")
-        self.grid = Grid(shell, ItemCard(shell), least_width=112)
+        self.grid = Grid(shell, ItemCard(shell), least_width=104)
         self._empty = EmptyState("filter-outline", "", "")
         self._pages = QStackedWidget()
         self._pages.addWidget(self.grid)
@@ -85,7 +85,7 @@ class Browser(QWidget):
         self.setLayout(layout)
 
         self._revealing = QTimer(self, singleShot=True, interval=_REVEAL_MS)
-        self._revealing.timeout.connect(lambda: self.grid.scrollTo(self.grid.currentIndex()))
+        self._revealing.timeout.connect(self.grid.reveal)
         typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
         typing.timeout.connect(self._apply)
         self.text.textChanged.connect(lambda: typing.start())

@@ -103,6 +103,13 @@ class Grid(QListView):
         self.setAutoScroll(True)
         self._following = False
 
+    def reveal(self) -> None:
+        """Scroll to the open item: by as little as it takes, or after a jump, until it is in the middle."""
+        index = self.currentIndex()
+        near = self.viewport().rect().adjusted(0, -self._card.size.height(), 0, self._card.size.height())
+        hints = QListView.ScrollHint
+        self.scrollTo(index, hints.EnsureVisible if near.intersects(self.visualRect(index)) else hints.PositionAtCenter)
+
     def keyboardSearch(self, search: str) -> None:
         """Letters are shortcuts here, so one that does nothing must not jump to another item."""
 

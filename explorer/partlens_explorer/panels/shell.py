@@ -184,7 +184,8 @@ class Shell(QMainWindow):
 
     def _applies(self, action: Action) -> bool:
         """A key must not change an item that is out of sight, nor be taken from the page that is shown instead."""
-        return self._pages.currentWidget() is self._splitter or not action.menu.startswith(_MENUS_OF_THE_VIEW)
+        in_sight = self._pages.currentWidget() is self._splitter or not action.menu.startswith(_MENUS_OF_THE_VIEW)
+        return in_sight and not self._closed
 
     def _lay_out(self) -> None:
         self._sides, self._inspectors, self._pages = QStackedWidget(), QStackedWidget(), QStackedWidget()

@@ -1,6 +1,6 @@
 """Pictures of example segments, shown with a part's guideline."""
 
-from PySide6.QtCore import QRect
+from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -43,6 +43,9 @@ class ExampleStrip(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
+            if self._part and not self.examples:
+                painter.setPen(self.palette().placeholderText().color())
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "No segment has this label yet.")
             for place, (item, segments) in enumerate(self.examples):
                 area = QRect(place * max(self.width() // _COUNT, _SIDE), 0, _SIDE, _SIDE)
                 draw_segments(self._shell, painter, area, self._shell.project.item(item), segments)

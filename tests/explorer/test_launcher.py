@@ -17,7 +17,9 @@ def launch(qtbot, tmp_path):
 
     def start(target):
         launchers.append(Launcher(tmp_path / "home"))
-        activate(qtbot, launchers[-1].start(target))
+        window = launchers[-1].start(target)
+        if target is None or target.is_dir():  # for a file, the import's dialog takes the keyboard
+            activate(qtbot, window)
         return launchers[-1]
 
     yield start

@@ -49,7 +49,7 @@ class Actions(QObject):
         """An action is enabled only while it `applies`, whatever its own record says."""
         super().__init__(window)
         self._window, self._notices, self._applies = window, notices, applies
-        self._running = False
+        self._running = self._closed = False
         self._table: dict[str, tuple[Action, QAction]] = {}
 
     def __iter__(self) -> Iterator[Action]:
@@ -79,12 +79,16 @@ class Actions(QObject):
 
     def refresh(self) -> None:
         """Ask each record again whether it is enabled and checked."""
-        if self._running:  # one action sends many signals, and ends with a refresh
+        if self._running or self._closed:  # one action sends many signals, and ends with a refresh
             return
         for record, action in self._table.values():
             action.setEnabled(self._applies(record) and (record.enabled is None or bool(record.enabled())))
             if record.checked:
                 action.setChecked(bool(record.checked()))
+
+    def close(self) -> None:
+        """Ask the records nothing more, as their project is about to close."""
+        self._closed = True
 
     def run(self, record: Action) -> None:
         self._running = True

@@ -1,6 +1,7 @@
 """The thumbnail browser, with its filters."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import qtawesome
 from PySide6.QtCore import QRect, QSignalBlocker, Qt, QTimer
@@ -166,7 +167,8 @@ class Browser(QWidget):
 
     def _apply(self) -> None:
         catalogue = self._shell.catalogue
-        query = Query(self.text.text().strip(), *map(QComboBox.currentData, self._boxes), only=catalogue.query.only)
+        only = catalogue.query.only
+        query = replace(Query(self.text.text().strip(), *map(QComboBox.currentData, self._boxes)), only=only)
         if query != catalogue.query:
             catalogue.set_query(query)
 

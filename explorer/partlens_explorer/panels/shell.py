@@ -179,13 +179,12 @@ class Shell(QMainWindow):
             self._closed = True
             self.closing.emit()
             self.home.settings.setValue("geometry", self.saveGeometry())
-            for part in (self.jobs, self.thumbnails, self.view, self.document):
+            for part in (self.commands, self.jobs, self.thumbnails, self.view, self.document):
                 part.close()
 
     def _applies(self, action: Action) -> bool:
         """A key must not change an item that is out of sight, nor be taken from the page that is shown instead."""
-        in_sight = self._pages.currentWidget() is self._splitter or not action.menu.startswith(_MENUS_OF_THE_VIEW)
-        return in_sight and not self._closed
+        return self._pages.currentWidget() is self._splitter or not action.menu.startswith(_MENUS_OF_THE_VIEW)
 
     def _lay_out(self) -> None:
         self._sides, self._inspectors, self._pages = QStackedWidget(), QStackedWidget(), QStackedWidget()

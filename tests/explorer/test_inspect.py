@@ -164,7 +164,7 @@ def test_the_project_under_the_debugger(qtbot, window, trained):
     press("G", "G", "G", "G")
     comparison = window.findChild(Comparison)
     comparison.other_run.setFocus()
-    QTest.keyClick(comparison.other_run, Qt.Key.Key_Down)
+    press("Home", "Down")
     wait_for_jobs(qtbot, window)
     named = [each.overlay(trained.item(NAME)).points.chances().argmax(axis=1) for each in (first, second)]
     assert f"{np.mean(named[0] == named[1]):.1%}" in comparison.verdict.text()

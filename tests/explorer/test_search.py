@@ -12,6 +12,8 @@ from partlens_explorer.panels.train.page import TrainPage
 from partlens_explorer.panels.train.settings import RecipeDialog
 from support.window import activate, click, click_point, dialog_of, press, type_text, wait_for_jobs
 
+RED_CHAIR = "a red chair with a tall back"
+
 
 def test_compose_save_and_present_a_query(qtbot, open_window, trained):
     window = open_window(trained.root)
@@ -23,19 +25,19 @@ def test_compose_save_and_present_a_query(qtbot, open_window, trained):
     press("Return")
     wait_for_jobs(qtbot, window)
     assert dict(panel.words.words)["back"] == window.document.parts["chair/back"].colour
-    for text in ("a green stool", "a yellow stool", "a red chair"):  # none waits for the one before
+    for text in ("a green stool", "a yellow stool", RED_CHAIR):  # none waits for the one before
         press("Ctrl+L")
         type_text(text)
         press("Return")
     wait_for_jobs(qtbot, window)
-    assert answers[-1] == "a red chair"
+    assert answers[-1] == RED_CHAIR
     assert window.scene.item.name.endswith("red-chair")
 
     source = window.scene.item.name
     click_point(window, np.argmax(window.scene.shape.points[:, 1]))
     press("Ctrl+Shift+M")
     wait_for_jobs(qtbot, window)
-    composed = Query("a red chair", (Likeness(source, "chair/back"),))
+    composed = Query(RED_CHAIR, (Likeness(source, "chair/back"),))
     assert (searching.query, source in panel.grid.names) == (composed, False)
     press("F3")
     click(next(each for each in panel.findChildren(QPushButton) if each.isVisible() and "back like" in each.text()))
@@ -54,7 +56,7 @@ def test_compose_save_and_present_a_query(qtbot, open_window, trained):
     presentation.view.setFocus()
     press("4", "Q", "Ctrl+Z", "Tab")
     wait_for_jobs(qtbot, window)
-    assert (trained.revision, searching.query, presentation.box.text()) == (revision, composed, "a red chair")
+    assert (trained.revision, searching.query, presentation.box.text()) == (revision, composed, RED_CHAIR)
     press("PgDown")
     assert window.scene.item.name == presentation.grid.names[1]
     azimuth = presentation.view.viewpoint.camera.azimuth

@@ -8,7 +8,8 @@ install_debian_packages() {
   command -v apt-get >/dev/null || return 0
   local missing=() package as_root=()
   for package in "$@"; do
-    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+    # Newer releases add "t64" to some libraries' names.
+    [[ $(dpkg-query -W -f '${Status}' "$package" "${package}t64" 2>/dev/null) == *'ok installed'* ]] || missing+=("$package")
   done
   [ ${#missing[@]} -gt 0 ] || return 0
   echo "Installing system packages: ${missing[*]}" >&2
@@ -19,7 +20,7 @@ install_debian_packages() {
 
 install_debian_packages libgl1 libegl1 libgl1-mesa-dri libglx-mesa0 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 \
   libxcb-keysyms1 libxcb-shape0 libxcb-xinerama0 libxcb-image0 libxcb-render-util0 libdbus-1-3 libfontconfig1 \
-  fonts-dejavu-core
+  libglib2.0-0 fonts-dejavu-core
 
 if [ ! -x "$venv/bin/pip" ]; then
   python=${PYTHON:-python3}

@@ -8,7 +8,7 @@ from partlens.models.part_model import Reading
 
 
 def reading(attention=(), **given):
-    blank = dict.fromkeys(["whole", "vectors", "estimate", "activation", "assignment", "embeddings"])
+    blank = dict.fromkeys(["whole", "vectors", "estimate", "details", "activation", "assignment", "embeddings"])
     tensors = {name: torch.tensor([value]) for name, value in given.items()}
     return Reading(attentions=[torch.tensor([attention])], **blank | tensors)
 

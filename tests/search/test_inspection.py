@@ -74,7 +74,7 @@ def test_the_health_report_passes_a_good_run_and_finds_a_wrong_label(trained):
 @pytest.mark.parametrize(
     ("weights", "fault"),
     [
-        ("prototypes.project.weight prototypes.offset", "Collapsed prototypes"),
+        ("prototypes.project.weight prototypes.offset", "Prototype collapse"),
         ("point_branch.attention.start", "Duplicate slots"),
     ],
 )

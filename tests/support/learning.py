@@ -8,7 +8,9 @@ from partlens.project.taxonomy import built_in_parts
 from partlens.training.recipes import Recipe
 
 COLOURS = {"red": (210, 30, 30), "green": (30, 170, 50), "blue": (30, 60, 210), "yellow": (235, 220, 40)}
-TINY = Recipe(name="tiny", steps=12, validations=2, shapes=6, points=64, model={"width": 16, "global_width": 16})
+TINY = Recipe(
+    name="tiny", steps=12, opening=0, validations=2, shapes=6, points=64, model={"width": 16, "global_width": 16}
+)
 
 
 def seat(name, colour, tall, split, seed):

@@ -26,12 +26,12 @@ PARTS = built_in_parts("chair")
 
 
 def test_a_phrase_belongs_to_the_one_part_that_it_names():
-    text = "The thin legs, with curved armrests and back joins seat, lol"
+    text = "The thin legs, with curved armrests and back joins seat, lol. Tall armchair"
     targets = Anchors([*built_in_parts("table"), *PARTS], "chair").targets(text)
     names = [*(part.id for part in (*built_in_parts("table"), *PARTS)), "dustbin", None]
     assert [names[targets[word.tokens][0]] for word in words_of(text)] == [
         *("dustbin", "chair/leg", "chair/leg", "dustbin", "dustbin", "chair/arm", "chair/arm", "dustbin"),
-        *("chair/back", None, "chair/seat", "dustbin", None),
+        *("chair/back", None, "chair/seat", "dustbin", None, "dustbin", "dustbin", "dustbin"),
     ]
     assert targets[-1] == -1
 
@@ -70,7 +70,7 @@ def test_a_fine_tune_learns_a_new_part_and_updates_overlays_suggestions_and_the_
             edit.label(item, [1], column.id)
     run = train(trained, load_recipe("fine-tune", {"steps": 60, "points": 128, "captions": 2}))
     assert (run.parent, active_run(trained)) == ("001", run)
-    assert "1 corrected items are outside the train split" in run.notes[0]
+    assert "outside the train split, on 1 of" in run.notes[0]
     assert (Inspector(trained).overlay(new).prototypes()[200:] == run.parts.index(column.id)).mean() > 0.8
     assert [(each.part, each.status) for each in trained.segments(new)] == [
         ("chair/seat", "suggested"),

@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -11,11 +12,13 @@ from partlens.errors import Cancelled, InputError, ModelError
 from partlens.models.checkpoints import load_model
 from partlens.models.clip import pretrained_clip
 from partlens.progress import silent
-from partlens.project.runs import MODEL_FILE, active_run, list_runs, run_folder
+from partlens.project.runs import MODEL_FILE, active_run, list_runs, read_curves, run_folder
 from partlens.project.taxonomy import built_in_parts
 from partlens.search.inspector import Inspector
 from partlens.search.scored_parts import parts_told_apart
 from partlens.search.searcher import Searcher
+from partlens.shapes.build import build
+from partlens.shapes.built import current_captions
 from partlens.training.recipes import load_recipe, recipe_names
 from partlens.training.shape_task import ShapeTask
 from partlens.training.shapes import train
@@ -50,7 +53,9 @@ def test_a_killed_run_resumes_from_its_checkpoint_to_exactly_the_unbroken_result
     script = """if True:
         import os, sys
         from partlens.project import Project
-        from partlens.training.recipes import Recipe
+        from partlens.shapes.build import build
+from partlens.shapes.built import current_captions
+from partlens.training.recipes import Recipe
         from partlens.training.shapes import train
         kill = lambda update: update.stage == "Training" and update.done == 102 and os._exit(9)
         train(Project(sys.argv[1]), Recipe.model_validate_json(sys.argv[2]), progress=kill)"""
@@ -90,13 +95,48 @@ def test_training_clips_last_layer_changes_it_and_search_uses_it(trained):
 
 
 def test_running_out_of_memory_says_what_to_lower(trained, monkeypatch):
-    def fail(*_):
-        raise torch.OutOfMemoryError
-
-    monkeypatch.setattr(ShapeTask, "losses", fail)
+    monkeypatch.setattr(ShapeTask, "losses", lambda *_: torch.empty(1 << 60, dtype=torch.uint8))
     with pytest.raises(ModelError, match="ran out of memory"):
         train(trained, TINY)
     assert active_run(trained).name == "001"
+
+
+def test_a_run_in_training_cannot_be_resumed_by_another(trained):
+    def resume_meanwhile(update):
+        if update.stage == "Training" and update.done == 1:
+            with pytest.raises(ModelError, match="being trained"):
+                train(trained, TINY, resume=True)
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        train(trained, TINY, progress=resume_meanwhile)
+
+
+def test_deleting_the_active_runs_folder_brings_zero_shot_back(trained):
+    shutil.rmtree(run_folder(trained, "001"))
+    assert Searcher(trained).search("a stool").run is None
+    assert train(trained, TINY).name == "002"
+
+
+def test_outdated_descriptions_are_written_again_and_label_free_never_reads_any(project):
+    project.add_parts(built_in_parts("chair"))
+    items = project.add_items([replace(seat(str(seed), "red", True, "train", seed), captions=()) for seed in range(2)])
+    build(project)
+    with project.edit("Relabel") as edit:
+        edit.label(items[0], [2], "chair/arm")
+    assert not current_captions(project, items[0])
+    train(project, TINY)
+    assert "arm" in current_captions(project, items[0])[0].text
+    with pytest.raises(InputError, match="made from labels"):
+        train(project, load_recipe("label-free"))
+
+
+def test_opening_steps_teach_the_points_alone_and_are_never_kept(trained):
+    run = train(trained, TINY.changed({"opening": 0.75, "validations": 1}))
+    taught = {point["step"]: sorted(point)[1:-1] for point in read_curves(trained, run) if "loss" in point}
+    assert taught[9] == ["loss/overlap", "loss/points", "loss/presence"]
+    assert "loss/score" in taught[12]
+    assert run.best_step == 12
 
 
 def test_the_kept_weights_are_the_best_on_validation(trained):
@@ -111,7 +151,7 @@ def test_nothing_of_the_test_split_reaches_training(trained):
     first = train(trained, TINY)
     with trained.edit("Spoil the test split") as edit:
         for item in trained.items("test"):
-            edit.label(item, [0, 1], "chair/arm")
+            edit.label(item, [0, 1], "chair/base")
             edit.add_caption(item, "a spaceship")
             edit.set_removed(item, item.name.endswith("stool"))
     assert torch.equal(weights(trained, train(trained, TINY)), weights(trained, first))
@@ -126,7 +166,8 @@ def test_a_diverging_run_says_so_and_leaves_the_active_one(trained):
 def test_shapes_with_no_parts_labels_or_splits_train_and_search(project):
     shapes = [seat(str(seed), colour, True, None, seed) for seed, colour in enumerate([*COLOURS] * 2)]
     project.add_items([replace(shape, category="thing", labels={}) for shape in shapes])
-    assert train(project, TINY).parts == []
+    run = train(project, TINY.changed({"opening": 0.5}))
+    assert (run.parts, run.best_step, run.settings["steps"]) == ([], 6, 6)  # no steps go to parts that it lacks
     assert all(item.split for item in project.items())
     searcher = Searcher(project)
     assert len(searcher.search("red").hits) == 8

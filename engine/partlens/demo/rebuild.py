@@ -18,17 +18,19 @@ from partlens.search.index import index_kind, shape_codes
 from partlens.training.recipes import load_recipe
 from partlens.training.shapes import train
 
-STEPS = 900
+_CHANGES = {"steps": 1900, "opening": 0.3, "stretch": 0.04}  # clean parts are learned sooner, and clean captions later
 
 
 def rebuild(scratch: Path, progress: Progress) -> None:
     with Project(scratch) if Project.exists(scratch) else Project.create(scratch) as project:
         add_shapes(project, progress)
-        run = train(project, load_recipe("default", {"steps": STEPS}), progress=progress)
+        run = train(project, load_recipe("default", _CHANGES), progress=progress)
         embedder, items = PartEmbedder.of_run(project, run), project.items()
         rows = np.hstack(shape_codes(project, embedder, items, progress)).astype(np.float16)
         shutil.rmtree(SHIPPED_RUN, ignore_errors=True)
-        shutil.copytree(run_folder(project, run.name), SHIPPED_RUN, ignore=shutil.ignore_patterns(LAST_MODEL_FILE))
+        shutil.copytree(
+            run_folder(project, run.name), SHIPPED_RUN, ignore=shutil.ignore_patterns(LAST_MODEL_FILE, ".*")
+        )
     (SHIPPED_RUN / "run.json").write_text(run.model_copy(update={"name": "demo"}).model_dump_json(indent=2) + "\n")
     keys = [item.appearance for item in items]
     np.savez_compressed(SHIPPED_INDEX, kind=index_kind(embedder.identity), keys=keys, rows=rows)

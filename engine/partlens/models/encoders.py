@@ -63,6 +63,7 @@ class Encoded:
     mask: Tensor | None = None  # (B, N): false on padding
     geometry: Tensor | None = None  # (B, N, geometry width)
     positions: Tensor | None = None  # (B, N, 3)
+    early: Tensor | None = None  # (B, N, width): from before the layers that only tell parts apart
 
 
 def neighbour_geometry(offsets: Tensor) -> Tensor:
@@ -131,7 +132,7 @@ class PointEncoder(nn.Module):
             local = refine(local, points.positions)
         local = self.norm(local)  # or the attention saturates, and two parts that share a slot never come apart
         whole = self.whole(torch.cat([outline, _pool(local)], dim=-1))
-        return Encoded(whole, local, geometry=geometry, positions=points.positions)
+        return Encoded(whole, local, geometry=geometry, positions=points.positions, early=fused)
 
     def _neighbourhoods(self, points: Points) -> Tensor:
         offsets = points.offsets if points.offsets.shape[2] else torch.zeros_like(points.positions[:, :, None])

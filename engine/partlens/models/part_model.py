@@ -14,6 +14,7 @@ from partlens.models.layers import mlp
 from partlens.models.settings import ModelSettings
 from partlens.models.slots import Prototypes, SlotAttention
 
+_SMALLEST_PART = 0.01  # a part with a smaller share of the points or tokens fades out of the details
 _UNMENTIONED = 0.3  # tokens' worth of weight for a part that a text does not name
 
 
@@ -25,6 +26,7 @@ class Slots:
     vectors: Tensor  # (B, K, width), of unit length
     attentions: list[Tensor]  # (B, K, N) for each iteration
     estimate: Tensor  # (B, K): each slot's own estimate of its activation
+    details: Tensor  # (B, K, width): the sum of each slot's features, which keeps what naming a part has no use for
 
 
 @dataclass
@@ -49,7 +51,8 @@ class Branch(nn.Module):
     def forward(self, inputs: Encoded) -> Slots:
         vectors, attentions = self.attention(inputs)
         whole, unit = (functional.normalize(each.float(), dim=-1) for each in (inputs.whole, vectors))
-        return Slots(whole, unit, attentions, self.estimate(vectors)[..., 0].float().sigmoid())
+        details = attentions[-1] @ (inputs.local if inputs.early is None else inputs.early)
+        return Slots(whole, unit, attentions, self.estimate(vectors)[..., 0].float().sigmoid(), details.float())
 
 
 class PartModel(nn.Module):
@@ -73,7 +76,7 @@ class PartModel(nn.Module):
         self.part_weights = mlp(settings.global_width, settings.width, 1 + parts)
         self.block_sizes = [settings.global_width, *[settings.part_width] * parts]
         self.shape_head, self.text_head = (
-            mlp(settings.width, 2 * settings.width, settings.part_width, settings.dropout) for _ in range(2)
+            mlp(2 * settings.width, 2 * settings.width, settings.part_width, settings.dropout) for _ in range(2)
         )
 
     def view_features(self, views: Tensor) -> Tensor:
@@ -88,7 +91,7 @@ class PartModel(nn.Module):
         prior = prior.float().sigmoid()
         return self._name(slots, prior), prior
 
-    def read_points(self, points: Points, prior: Tensor) -> Reading:
+    def read_points(self, points: Points, prior: Tensor | None) -> Reading:
         with self._precision():
             slots = self.point_branch(self.point_encoder(points))
         return self._name(slots, prior)
@@ -149,10 +152,13 @@ class PartModel(nn.Module):
             return self.text_branch(self.text_encoder(tokens))
 
     def _by_part(self, reading: Reading) -> Tensor:
-        """(B, parts, width). A part that no slot claims gets its learned vector for "absent"."""
+        """(B, parts, 2 · width). A part that no slot claims gets its learned vector for "absent"."""
         claims = (reading.activation[..., None] * reading.assignment[..., :-1]).mT
         absence = (1 - claims.sum(dim=-1, keepdim=True)).clamp_min(0)
-        return claims @ reading.embeddings + absence * self.absent
+        pooled = claims @ reading.embeddings + absence * self.absent
+        sizes = reading.attentions[-1].sum(dim=-1, keepdim=True)
+        details = claims @ reading.details / (claims @ sizes + _SMALLEST_PART * sizes.sum(dim=1, keepdim=True))
+        return torch.cat([functional.layer_norm(each, each.shape[-1:], eps=1e-3) for each in (pooled, details)], dim=-1)
 
     def _name(self, slots: Slots, prior: Tensor | None) -> Reading:
         activation = slots.estimate

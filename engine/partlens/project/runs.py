@@ -1,12 +1,13 @@
-"""Training runs: a folder each, with a JSON record, weights and an index."""
+"""Training runs: a folder each, with weights and JSON records."""
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pydantic
 
@@ -40,30 +41,55 @@ def run_folder(project: Project, name: str) -> Path:
     return project.root / "runs" / Path(name).name
 
 
+class Labels(NamedTuple):
+    """A project's labels at one moment."""
+
+    revision: int
+    digests: dict[str, str]  # by the items' contents
+
+
+def labels_now(project: Project) -> Labels:
+    return Labels(project.revision, _label_digests(project, project.items()))
+
+
 def start_run(
-    project: Project, recipe: str, settings: dict[str, Any], parts: list[str], parent: str | None = None
+    project: Project, recipe: dict[str, Any], parts: list[str], labels: Labels, parent: Run | None = None
 ) -> Run:
-    """Claim the next free run number, and note the labels as they are now."""
+    """Claim the next free run number."""
     for number in count(1):
         name = f"{number:03d}"
-        try:
-            run_folder(project, name).mkdir(parents=True)
-            break
-        except FileExistsError:
-            continue
-    started = datetime.now(UTC).isoformat(timespec="seconds")
+        with suppress(FileExistsError):
+            if name != project.database.setting("active_run"):  # whose folder someone may have deleted
+                run_folder(project, name).mkdir(parents=True)
+                break
     run = Run(
         name=name,
-        recipe=recipe,
-        started=started,
-        revision=project.revision,
-        settings=settings,
+        recipe=recipe["name"],
+        started=datetime.now(UTC).isoformat(timespec="seconds"),
+        revision=labels.revision,
+        settings=recipe,
         parts=parts,
-        parent=parent,
+        parent=parent.name if parent else None,
     )
-    _write(project, run, _LABELS_FILE, _label_digests(project, project.items()))
+    _write(project, run, _LABELS_FILE, labels.digests)
     save_run(project, run)
     return run
+
+
+@contextmanager
+def in_training(project: Project, run: Run) -> Iterator[None]:
+    """Keeps a second process from resuming the run. The system lets go if this one dies."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(run_folder(project, run.name) / ".lock", blocking=False)
+    try:
+        lock.acquire()
+    except Timeout as error:
+        raise ModelError(f"Run {run.name} is being trained by another window or command.") from error
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def save_run(project: Project, run: Run) -> None:
@@ -87,7 +113,7 @@ def list_runs(project: Project) -> list[Run]:
 def active_run(project: Project) -> Run | None:
     """The run that search and overlays use."""
     name = project.database.setting("active_run")
-    return read_run(run_folder(project, name)) if name else None
+    return read_run(run_folder(project, name)) if name and run_folder(project, name).exists() else None
 
 
 def activate_run(project: Project, run: Run) -> None:
@@ -96,11 +122,14 @@ def activate_run(project: Project, run: Run) -> None:
     project.database.set_setting("active_run", run.name)
 
 
-def relabelled_since(project: Project, run: Run, items: Iterable[Item]) -> list[Item]:
-    """Those of the items whose labels differ from what they were when the run began."""
+def relabelled_since(project: Project, run: Run, items: Iterable[Item], or_new: bool = False) -> list[Item]:
+    """Those of the items whose labels differ from what they were when the run began.
+
+    With `or_new`, also those that have labels and were imported since.
+    """
     items, then = list(items), _read(project, run, _LABELS_FILE) or {}
     now = _label_digests(project, items)
-    return [item for item in items if then.get(item.content, now[item.content]) != now[item.content]]
+    return [item for item in items if then.get(item.content, "" if or_new else now[item.content]) != now[item.content]]
 
 
 def trained_on(project: Project, run: Run) -> set[str]:
@@ -122,7 +151,10 @@ def _label_digests(project: Project, items: Iterable[Item]) -> dict[str, str]:
     labels = {
         item.content: [(each.id, each.size, each.label) for each in segments[item.id] if each.label] for item in items
     }
-    return {content: hashlib.sha256(repr(each).encode()).hexdigest()[:12] for content, each in labels.items()}
+    return {
+        content: hashlib.sha256(repr(each).encode()).hexdigest()[:12] if each else ""
+        for content, each in labels.items()
+    }
 
 
 def _write(project: Project, run: Run, name: str, value: object) -> None:

@@ -10,7 +10,7 @@ from partlens.progress import Progress, track_batches
 from partlens.project import Caption, Item, Project
 from partlens.search.batches import array
 from partlens.search.embedding import Embedder, PartEmbedder, nearest_sampled
-from partlens.search.index import SHAPES_AT_ONCE
+from partlens.search.index import SHAPES_AT_ONCE, shape_codes
 from partlens.search.metrics import part_ious, retrieval_scores
 from partlens.search.scored_parts import folding, parts_told_apart
 from partlens.shapes.built import current_captions
@@ -56,16 +56,21 @@ class Findings:
 class Benchmark:
     """Generated captions count only where no person wrote any."""
 
-    def __init__(self, project: Project, items: Sequence[Item]) -> None:
+    def __init__(
+        self, project: Project, items: Sequence[Item], captions_each: int | None = None, described: bool = True
+    ) -> None:
         self._project, self.items, self.parts = project, items, parts_told_apart(project)
-        captions = [caption for item in items for caption in current_captions(project, item)]
-        written = [caption for caption in captions if caption.model is None]
+        every = [current_captions(project, item, described) for item in items]
+        captions = [caption for own in every for caption in own[:captions_each]]
+        written = [caption for own in every for caption in [each for each in own if not each.model][:captions_each]]
         self.captions: list[Caption] = sorted(written or captions, key=lambda caption: len(caption.text))
         self.generated = bool(captions) and not written
 
     def prepare(self, embedder: Embedder, progress: Progress) -> None:
         embedder.features.prepare_texts([caption.text for caption in self.captions], progress)
-        embedder.prepare(self.items, progress)
+        embedder.features.prepare_samples(self.items, progress)
+        if not embedder.identity:  # a model in training has no index to read from
+            embedder.prepare(self.items, progress)
 
     def run(self, embedder: Embedder, progress: Progress) -> Findings:
         shapes, findings = self._read_shapes(embedder, progress)
@@ -82,15 +87,23 @@ class Benchmark:
         return Findings(findings, dict(zip(WAYS, scores, strict=True)))
 
     def _read_shapes(self, embedder: Embedder, progress: Progress) -> tuple[np.ndarray, list[ShapeFinding]]:
-        batches = track_batches(self.items, SHAPES_AT_ONCE, "Scoring shapes", progress)
-        if not isinstance(embedder, PartEmbedder) or not embedder.model.settings.slots:
-            return np.vstack([embedder.shapes(batch).vectors for batch in batches]), []
+        indexed = shape_codes(self._project, embedder, self.items, progress) if embedder.identity else None
+        if indexed and not indexed.priors.shape[1]:  # no slots
+            return indexed.vectors, []
+        assert isinstance(embedder, PartEmbedder)
         vectors, findings, fold = [], [], folding(self._project, embedder.parts, self.parts)
-        for batch in batches:
-            readings = embedder.read_shapes(batch)
-            vectors.append(embedder.codes(readings).vectors)
-            attentions, chances = array(readings.points.attentions[-1]), array(readings.points.part_probabilities())
+        for rows in track_batches(range(len(self.items)), SHAPES_AT_ONCE, "Scoring shapes", progress):
+            batch = [self.items[row] for row in rows]
+            if indexed:
+                points = embedder.read_points(batch, indexed.priors[rows])
+                vectors.append(indexed.vectors[rows])
+            else:
+                points = (readings := embedder.read_shapes(batch)).points
+                vectors.append(embedder.codes(readings).vectors)
+            attentions, chances = array(points.attentions[-1]), array(points.part_probabilities())
             for item, attention, own in zip(batch, attentions, chances, strict=True):
+                if not len(attention):
+                    continue
                 confusion, iou = self._against_labels(item, embedder.features.sample(item), own @ fold)
                 unit = attention / (np.linalg.norm(attention, axis=1, keepdims=True) + 1e-9)
                 slot_shares = np.bincount(attention.argmax(axis=0), minlength=len(attention)) / len(own)

@@ -128,11 +128,13 @@ class PartEmbedder:
         views, priors = self.read_views([self.features.views(item) for item in items])
         return ShapeReadings(self.read_samples([self.features.sample(item) for item in items], priors), views, priors)
 
+    def read_points(self, items: Sequence[Item], priors: np.ndarray) -> Reading:
+        """With the (B, K) `priors` of the items' codes, which make their views unnecessary."""
+        return self.read_samples(list(map(self.features.sample, items)), tensor(priors, self._device))
+
     def read_cloud(self, item: Item, priors: np.ndarray) -> CloudReading:
-        """With the (1, K) `priors` of the item's codes, which makes its views unnecessary."""
         self.features.prepare_samples([item], silent)
-        sample = self.features.sample(item)
-        reading = self.read_samples([sample], tensor(priors, self._device))
+        sample, reading = self.features.sample(item), self.read_points([item], priors)
         return CloudReading(reading, sample["row"], nearest_sampled(self.features.upright(item)[0], sample))
 
     @torch.inference_mode()

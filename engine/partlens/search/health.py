@@ -16,6 +16,7 @@ from partlens.search.inspector import Inspector
 from partlens.search.metrics import part_ious
 
 MOST_SHAPES = 1000
+_CAPTIONS_A_SHAPE = 2
 _EXAMPLES = 8
 _COLLAPSED = 0.85  # of a category's points, on one prototype or one slot
 _SAME_ATTENTION = 0.9  # cosine
@@ -23,22 +24,22 @@ _FULL_DUSTBIN = 0.25
 _POOR_IOU = 50
 
 
-def check_health(inspector: Inspector, progress: Progress = silent, most: int = MOST_SHAPES) -> HealthReport:
-    """On at most `most` shapes, spread evenly over the project."""
+def check_health(inspector: Inspector, progress: Progress = silent) -> HealthReport:
+    """On at most `MOST_SHAPES` shapes, spread evenly over the project."""
     project, embedder = inspector.project, inspector.embedder
     items = project.items()
     if not items:
         raise InputError("The project has no shapes to check the model on.")
-    benchmark = Benchmark(
-        project, [items[len(items) * n // min(most, len(items))] for n in range(min(most, len(items)))]
-    )
+    count = min(MOST_SHAPES, len(items))
+    benchmark = Benchmark(project, [items[len(items) * n // count] for n in range(count)], _CAPTIONS_A_SHAPE)
     benchmark.prepare(embedder, progress)
     findings = benchmark.run(embedder, progress)
     shapes = findings.shapes
     names = {part.id: part.name for part in project.parts(retired=True)}
     prototypes = [*(names.get(part, part) for part in embedder.parts), "dustbin"]
     scored = sorted((shape for shape in shapes if shape.iou is not None), key=lambda shape: shape.iou or 0)
-    checks = [*_collapse(shapes, prototypes), _dead_slots(shapes), _duplicates(shapes), _dustbin(shapes)]
+    checks = [*_collapse(shapes, prototypes), _dead_slots(shapes), _duplicates(shapes)]
+    checks += [_dustbin(shapes)] if embedder.parts else []
     if scored:
         mean = findings.summary()["part_miou"]
         detail = f"Part mIoU is {mean:.1f} on {len(scored):,} labelled shapes."
@@ -61,9 +62,9 @@ def _verdict(bad: bool) -> Verdict:
 def _collapse(shapes: list[ShapeFinding], prototypes: list[str]) -> Iterator[Row]:
     largest = np.array([shape.slot_shares.max() for shape in shapes])
     worst = shapes[largest.argmax()]
-    detail = f"On average, a shape's largest slot holds {largest.mean():.0%} of its points."
+    detail = f"A shape's largest holds {largest.mean():.0%}."
     yield Row(
-        "Collapsed slots",
+        "Slot collapse",
         detail,
         worst.item.name,
         _verdict(largest.mean() > _COLLAPSED),
@@ -73,9 +74,9 @@ def _collapse(shapes: list[ShapeFinding], prototypes: list[str]) -> Iterator[Row
         shares = np.array([shape.prototype_shares for shape in shapes])
         largest = shares.max(axis=1)
         top = prototypes[np.bincount(shares.argmax(axis=1)).argmax()]
-        detail = f"On average, a shape's largest prototype holds {largest.mean():.0%} of its points; most often {top}."
+        detail = f"A shape's largest holds {largest.mean():.0%}, and is most often {top}."
         yield Row(
-            "Collapsed prototypes", detail, shapes[largest.argmax()].item.name, _verdict(largest.mean() > _COLLAPSED)
+            "Prototype collapse", detail, shapes[largest.argmax()].item.name, _verdict(largest.mean() > _COLLAPSED)
         )
 
 

@@ -9,13 +9,15 @@ from partlens.project import Part, Project
 
 def parts_in_use(project: Project) -> list[Part]:
     """The parts of the categories that have items."""
-    categories = {item.category for item in project.items()}
+    categories = {name for (name,) in project.database.execute("SELECT DISTINCT category FROM items WHERE NOT removed")}
     return [part for part in project.parts() if part.category in categories]
 
 
-def parts_told_apart(project: Project) -> list[Part]:
+def parts_told_apart(project: Project, split: str | None = None) -> list[Part]:
     """`parts_in_use`, less any whose fallback the labels always use instead, such as a base that counts as legs."""
-    used = project.label_counts()
+    query = """SELECT DISTINCT part FROM segments JOIN items ON items.id = item
+               WHERE status IS NOT NULL AND part IS NOT NULL AND NOT removed AND (:split IS NULL OR split = :split)"""
+    used = {part for (part,) in project.database.execute(query, {"split": split})}
     return [part for part in parts_in_use(project) if part.id in used or part.fallback not in used]
 
 

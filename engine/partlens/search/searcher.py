@@ -102,7 +102,7 @@ class Searcher:
         chances, words = array(reading.part_probabilities()[0, :, :-1]), []
         for word in words_of(text):
             own = chances[word.tokens].mean(axis=0)
-            words.append((word.text, embedder.parts[own.argmax()] if own.max() > _PLAINLY_ABOUT else None))
+            words.append((word.text, embedder.parts[own.argmax()] if own.sum() > _PLAINLY_ABOUT else None))
         return embedder.text_vectors(reading)[0], words
 
     def _borrowed(self, likeness: Likeness, progress: Progress) -> np.ndarray:

@@ -143,14 +143,17 @@ def stored_description(project: Project, item: Item) -> Description | None:
     return stored.description if current else None
 
 
-def current_captions(project: Project, item: Item | None = None) -> list[Caption]:
-    """`Project.captions`, without the generated ones that no longer match their item's labels."""
+def current_captions(project: Project, item: Item | None = None, described: bool = True) -> list[Caption]:
+    """`Project.captions`, without the generated ones that no longer match their item's labels.
+
+    Unless `described`, all of the describer's are left out, and what remains owes nothing to any label.
+    """
     if item is None:
-        return [caption for each in project.items() for caption in current_captions(project, each)]
+        return [caption for each in project.items() for caption in current_captions(project, each, described)]
     captions, row = project.captions(item), project.stored_description(item)
     if row is None:
         return captions
-    description = stored_description(project, item)
+    description = stored_description(project, item) if described else None
     sentences = description.sentences if description else []
     return [caption for caption in captions if caption.model != row.model or caption.text in sentences]
 

@@ -18,7 +18,7 @@ _FILLERS = _BREAKS | frozenset(
 
 class Anchors:
     def __init__(self, parts: Sequence[Part], category: str) -> None:
-        self._dustbin = len(parts)
+        self._dustbin, self._category = len(parts), category
         self._places = {
             form: place
             for place, part in enumerate(parts)
@@ -34,6 +34,8 @@ class Anchors:
         for _, group in groupby(words, lambda word: word.text in _BREAKS or _is_punctuation(word.text)):
             phrase = list(group)
             named = {self._places[word.text] for word in phrase if word.text in self._places}
+            if not named and any(word.text.endswith(self._category) for word in phrase):
+                named = {self._dustbin}  # it is about the whole shape
             topic = named.pop() if len(named) == 1 else -1
             for word in phrase:
                 is_filler = word.text in _FILLERS or _is_punctuation(word.text)

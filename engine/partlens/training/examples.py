@@ -26,22 +26,31 @@ _LONGEST_CAPTION = 40  # tokens; one long caption would pad a whole batch
 _KEPT_BYTES = 5 << 29  # without CUDA; the rest is read from the project's cache at each step
 _CLUTTER_SHARES = (0.02, 0.15)  # of a cluttered shape's points
 _CLEAR_OF_SURFACE = 0.02
-_CORRECTED_SHARE = 0.25  # of the draws in a fine-tune, at most
+_CORRECTED_ODDS = 1 / 3  # of drawing a corrected shape in a fine-tune
+_NOT_DESCRIBED = "Import captions: this recipe leaves out those from 'partlens build', as they are made from labels."
 
 
 @dataclass
-class Batch:
-    """This rank's share of the shapes and their captions."""
+class Clouds:
+    """This rank's share of a batch of shapes."""
 
+    rows: np.ndarray  # of the shapes of all ranks
+    mine: np.ndarray  # marks this rank's among them
     points: Points
+    targets: Tensor  # (shapes, points): a prototype, or -1
+    real: Tensor  # (shapes, points): false on clutter
+
+
+@dataclass
+class Company:
+    """The views and captions of those shapes."""
+
     views: Tensor
     tokens: Tokens
-    owners: Tensor  # each caption's place among these shapes
-    point_targets: Tensor  # (shapes, points): a prototype, or -1
-    real: Tensor  # (shapes, points): false on clutter
+    owners: Tensor  # each caption's place among this rank's shapes
     patch_targets: Tensor  # (shapes, patches)
     word_targets: Tensor  # (captions, tokens)
-    own_shapes: Tensor  # marks these shapes among those of all ranks
+    own_shapes: Tensor  # `Clouds.mine`
     all_owners: Tensor  # for the captions of all ranks
 
 
@@ -66,17 +75,21 @@ class Examples:
         self._features, self._recipe, self._device, self._dustbin = features, recipe, device, len(parts)
         self.items = project.items("train")
         captions = defaultdict(list)
-        for caption in current_captions(project):
+        for caption in current_captions(project, described=recipe.described):
             captions[caption.item].append(caption.text)
         self._captions = [captions[item.id] for item in self.items]
         if sum(map(bool, self._captions)) < max(2, ranks.count()):
             raise InputError(
                 "Training needs at least two shapes with captions in the train split, and one for each process. "
-                "Import captions, or let 'partlens build' describe the shapes."
+                + (
+                    "Import captions, or let 'partlens build' describe the shapes."
+                    if recipe.described
+                    else _NOT_DESCRIBED
+                )
             )
         chances = np.sqrt([1.0 + len(texts) for texts in self._captions])  # many captions have more to teach
         if (favoured := np.isin([item.id for item in self.items], list(corrected))).any():
-            chances[favoured] *= max(1, _CORRECTED_SHARE * chances.sum() / chances[favoured].sum())
+            chances[favoured] *= max(1, _CORRECTED_ODDS * chances[~favoured].sum() / chances[favoured].sum())
         self._chances = chances / chances.sum()
         self._has_captions = np.array([bool(texts) for texts in self._captions])
         self._anchors = {category: Anchors(parts, category) for category in {item.category for item in self.items}}
@@ -88,41 +101,42 @@ class Examples:
             project, features, self.items, parts, recipe.teacher if parts else "none", progress
         )
         self._patch_targets = patch_targets(project, features, self.items, self._targets, self._dustbin, progress)
+        self.has_targets = bool((self._targets >= 0).any())
         self._shapes: list[_Shape] = []
         self._texts: list[list[Sequence[Tensor]]] = []
         self._keep_on_device(progress)
 
-    def draw(self, random: np.random.Generator) -> Batch:
-        recipe, device = self._recipe, self._device
-        rows = self._draw_rows(random)
-        turns = [
-            (turn, owner, number)
-            for owner, row in enumerate(rows)
-            for turn, number in enumerate(random.permutation(len(self._captions[row])).tolist())
-        ]
-        drawn = [(owner, number) for _, owner, number in sorted(turns)[: recipe.captions * len(rows)]]
+    def draw_clouds(self, random: np.random.Generator) -> Clouds:
+        recipe, rows = self._recipe, self._draw_rows(random)
         start = int(random.integers(SAMPLE_POINTS - recipe.points + 1))
         chosen = slice(start, start + recipe.points)  # a sample's points are in random order
         mine = np.arange(len(rows)) % ranks.count() == ranks.own()
         factors = random.uniform(1 - recipe.stretch, 1 + recipe.stretch, (len(rows), 3)).astype(np.float32)
         factors[random.random(len(rows)) < recipe.mirror / 2, 0] *= -1
-
         shapes = [self._shape(row) for row in rows[mine]]
+        points = point_batch([shape.sample for shape in shapes], chosen).scaled(tensor(factors[mine], self._device))
         targets = torch.stack([shape.point_targets[chosen] for shape in shapes]).long()
-        texts = [self._caption(rows[owner], number) for owner, number in drawn if mine[owner]]
-        word_targets = token_batch([each for _, each in texts])
-        all_owners = torch.tensor([owner for owner, _ in drawn], device=device)
-        own_shapes = tensor(mine, device)
-        words = padded(word_targets.features.long(), word_targets.mask, -1)
-        return Batch(
-            points=point_batch([shape.sample for shape in shapes], chosen).scaled(tensor(factors[mine], device)),
+        return Clouds(rows, mine, points, self._possible(targets), targets != self._dustbin)
+
+    def draw_company(self, clouds: Clouds, random: np.random.Generator) -> Company:
+        turns = [
+            (turn, owner, number)
+            for owner, row in enumerate(clouds.rows)
+            for turn, number in enumerate(random.permutation(len(self._captions[row])).tolist())
+        ]
+        drawn = [(owner, number) for _, owner, number in sorted(turns)[: self._recipe.captions * len(clouds.rows)]]
+        shapes = [self._shape(row) for row in clouds.rows[clouds.mine]]
+        texts = [self._caption(clouds.rows[owner], number) for owner, number in drawn if clouds.mine[owner]]
+        tokens = token_batch([features for features, _ in texts])
+        all_owners = torch.tensor([owner for owner, _ in drawn], device=self._device)
+        own_shapes = tensor(clouds.mine, self._device)
+        word_targets = padded(torch.cat([targets for _, targets in texts]), tokens.mask, -1)
+        return Company(
             views=view_batch([shape.views for shape in shapes]),
-            tokens=token_batch([features for features, _ in texts]),
+            tokens=tokens,
             owners=all_owners[own_shapes[all_owners]] // ranks.count(),
-            point_targets=self._possible(targets),
-            real=targets != self._dustbin,
             patch_targets=self._possible(torch.stack([shape.patch_targets for shape in shapes]).long()),
-            word_targets=self._possible(words),
+            word_targets=self._possible(word_targets[:, 1:] if self._recipe.model.clip_layers else word_targets),
             own_shapes=own_shapes,
             all_owners=all_owners,
         )
@@ -172,7 +186,9 @@ class Examples:
             return self._texts[row][number]
         text = self._captions[row][number]
         features, targets = self._features.text(text), self._anchors[self.items[row].category].targets(text)
-        if not self._recipe.model.clip_layers:  # CLIP's own layers need the whole text
+        if self._recipe.model.clip_layers:  # CLIP's own layers need the whole text, with its start token
+            targets = np.insert(targets, 0, -1)
+        else:
             features, targets = features[-_LONGEST_CAPTION:], targets[-_LONGEST_CAPTION:]
         return tensor(features, self._device), tensor(targets, self._device)
 

@@ -2,7 +2,8 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -36,8 +37,8 @@ class Task(Protocol):
     def underfitting(self) -> list[nn.Module]:
         """The pieces of the model that are held back by the number of steps, and not by the amount of data."""
 
-    def losses(self, random: np.random.Generator) -> dict[str, Tensor]:
-        """Draw a batch and return its weighted losses by name."""
+    def losses(self, random: np.random.Generator, opening: bool) -> dict[str, Tensor]:
+        """Draw a batch and return its weighted losses by name. An opening step may have only some."""
 
     def validate(self, progress: Progress) -> tuple[float, dict[str, float]]:
         """A score to maximise, and the metrics to show."""
@@ -63,13 +64,22 @@ def fit(task: Task, recipe: Recipe, folder: Path, progress: Progress) -> Outcome
     except Cancelled:
         trainer.save_checkpoint()
         raise
-    except (torch.OutOfMemoryError, MemoryError) as error:
+    trainer.save_checkpoint()
+    return trainer.outcome
+
+
+@contextmanager
+def explaining_lack_of_memory() -> Iterator[None]:
+    try:
+        yield
+    except (RuntimeError, MemoryError) as error:
+        said = "allocate memory" in str(error) or "out of memory" in str(error)  # only CUDA has a class for it
+        if not said and not isinstance(error, torch.OutOfMemoryError | MemoryError):
+            raise
         raise ModelError(
             "The device ran out of memory. The run's last checkpoint is kept and the active model is unchanged. "
             "Lower `shapes` or `points` in the recipe."
         ) from error
-    trainer.save_checkpoint()
-    return trainer.outcome
 
 
 def forget_checkpoint(folder: Path) -> None:
@@ -86,7 +96,9 @@ class _Trainer:
 
     def run(self, progress: Progress) -> None:
         outcome, steps = self.outcome, self._recipe.steps
-        validate_at = {math.ceil(steps * (n + 1) / self._recipe.validations) for n in range(self._recipe.validations)}
+        opening, count = self._recipe.opening_steps, self._recipe.validations
+        validate_at = {opening + math.ceil((steps - opening) * (n + 1) / count) for n in range(count)}
+        validate_at |= {opening // 4, opening // 2, opening} - {0}  # to watch, and never to keep
         recent: list[Mapping[str, float]] = []
 
         def report(metrics: dict[str, float]) -> None:
@@ -103,7 +115,7 @@ class _Trainer:
             outcome.step += 1
             if outcome.step % _SAVE_EVERY == 0:
                 self.save_checkpoint()
-            if outcome.step % _REPORT_EVERY == 0 or outcome.step in (1, steps):
+            if outcome.step % _REPORT_EVERY == 0 or outcome.step in (1, opening, steps):
                 means, recent = {name: float(np.mean([each[name] for each in recent])) for name in recent[0]}, []
                 report({"loss": sum(means.values())} | {f"loss/{name}": value for name, value in means.items()})
             else:
@@ -117,7 +129,7 @@ class _Trainer:
         random = np.random.default_rng([recipe.seed, step])
         torch.manual_seed(int(random.integers(1 << 62)) + ranks.own())
         self._task.model.train()
-        losses = self._task.losses(random)
+        losses = self._task.losses(random, step < recipe.opening_steps)
         self._task.model.zero_grad()
         torch.stack(list(losses.values())).sum().backward()
         ranks.average_gradients(self._task.model)
@@ -132,7 +144,7 @@ class _Trainer:
     def _validate(self, progress: Progress) -> dict[str, float]:
         self._task.model.eval()
         score, metrics = self._task.validate(progress)
-        if score >= self.outcome.best_score:
+        if score >= self.outcome.best_score and self.outcome.step > self._recipe.opening_steps:
             self._task.save(self._folder / MODEL_FILE)
             self.outcome.best_step, self.outcome.best_score, self.outcome.validation = self.outcome.step, score, metrics
         return {f"val/{name}": value for name, value in (metrics | {"score": score}).items()}

@@ -12,8 +12,11 @@ _WARM_UP = 0.05
 _THINNEST_FOR_MUON = 16
 
 
-def learning_rate_factor(step: int, steps: int) -> float:
-    """A short linear warm-up, then a linear fall to nearly zero."""
+def learning_rate_factor(step: int, steps: int, opening: int = 0) -> float:
+    """A short linear warm-up, then level through the opening steps. After those, another warm-up and a linear fall."""
+    if step < opening:
+        return min((step + 1) / (_WARM_UP * opening + 1), 1)
+    step, steps = step - opening, steps - opening
     return min((step + 1) / (_WARM_UP * steps + 1), (steps - step) / ((1 - _WARM_UP) * steps), 1)
 
 
@@ -21,7 +24,7 @@ class Optimiser:
     """AdamW, but Muon for the matrices of the `underfitting` modules, which then learn in about half the steps."""
 
     def __init__(self, model: nn.Module, underfitting: list[nn.Module], recipe: Recipe) -> None:
-        self._steps = recipe.steps
+        self._recipe = recipe
         matrices = [
             each
             for module in underfitting
@@ -43,7 +46,9 @@ class Optimiser:
     def step(self, number: int) -> None:
         for optimiser in self._all:
             for group in optimiser.param_groups:
-                group["lr"] = group["peak"] * learning_rate_factor(number, self._steps)
+                group["lr"] = group["peak"] * learning_rate_factor(
+                    number, self._recipe.steps, self._recipe.opening_steps
+                )
             optimiser.step()
 
     def state(self) -> dict[str, Tensor]:

@@ -22,9 +22,11 @@ class Recipe(Settings):
     summary: str = ""
     fine_tune: bool = Field(default=False, description="Start from the active run, whose model settings then apply")
     teacher: Teacher = Field(default="labels", description="What tells the model each point's part")
+    described: bool = Field(default=True, description="Also use the captions that were generated from the labels")
     seed: int = Field(default=0, ge=0, lt=1 << 31, description="Of the first weights and of every batch")
-    steps: int = Field(default=2400, ge=1, description="How many batches to learn from")
-    validations: int = Field(default=6, ge=1, description="Spread evenly over the steps")
+    steps: int = Field(default=3300, ge=1, description="How many batches to learn from")
+    opening: float = Field(default=0.7, ge=0, lt=1, description="The share of them that teach only the points' parts")
+    validations: int = Field(default=4, ge=1, description="Spread evenly over the other steps")
     shapes: int = Field(default=64, ge=2, description="In a batch, over all processes")
     captions: int = Field(default=4, ge=1, description="In a batch, for each shape on average")
     points: int = Field(default=192, ge=16, le=2048, description="Of each shape in a batch")
@@ -43,6 +45,10 @@ class Recipe(Settings):
     def active_losses(self) -> dict[str, float]:
         """The weights that are not 0, of the losses that this model has."""
         return {name: weight for name, weight in self.losses if weight and (self.model.slots or name in _SLOTLESS)}
+
+    @property
+    def opening_steps(self) -> int:
+        return int(self.opening * self.steps) if self.teacher != "none" and "points" in self.active_losses else 0
 
     def changed(self, changes: Mapping[str, Any]) -> "Recipe":
         """A copy with other values for settings such as `steps` or `model.slots`."""

@@ -1,6 +1,6 @@
 """How the part model learns from a project of shapes."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,7 @@ from partlens.models import losses
 from partlens.models.checkpoints import save_model
 from partlens.models.clip import Tails, pretrained_clip
 from partlens.models.device import best_device
-from partlens.models.part_model import PartModel
+from partlens.models.part_model import PartModel, Reading
 from partlens.models.settings import ModelSettings
 from partlens.progress import Progress
 from partlens.project import Part, Project
@@ -20,10 +20,11 @@ from partlens.search.benchmark import Benchmark
 from partlens.search.embedding import PartEmbedder
 from partlens.search.features import Features
 from partlens.training import ranks
-from partlens.training.examples import Examples
+from partlens.training.examples import Clouds, Company, Examples
 from partlens.training.recipes import Recipe
 
 _SHAPES_FOR_STATISTICS = 256
+Terms = dict[str, Callable[[], Tensor]]  # lazy, so that a loss with no weight costs nothing
 
 
 class ShapeTask:
@@ -39,7 +40,7 @@ class ShapeTask:
         self._recipe, device = recipe, best_device()
         features = Features(project, recipe.model)
         self._examples = Examples(project, features, recipe, parts, corrected, device, progress)
-        self.items = self._examples.items
+        self.items, self.has_targets = self._examples.items, self._examples.has_targets
 
         descriptions = [part.description or f"the {part.name} of a {part.category}" for part in parts]
         frozen = Features(project, ModelSettings(clip=recipe.model.clip))
@@ -60,14 +61,24 @@ class ShapeTask:
             self.model.image_encoder.standardise_on(self.model.view_features(views))
 
         self._embedder = PartEmbedder(project, self.model, [part.id for part in parts])
-        self._validation = Benchmark(project, held_out) if (held_out := project.items("val")) else None
+        held_out = project.items("val")
+        self._validation = Benchmark(project, held_out, described=recipe.described) if held_out else None
         if self._validation:
             self._validation.prepare(self._embedder, progress)
 
-    def losses(self, random: np.random.Generator) -> dict[str, Tensor]:
-        recipe, model, batch = self._recipe, self.model, self._examples.draw(random)
+    def losses(self, random: np.random.Generator, opening: bool = False) -> dict[str, Tensor]:
+        """The opening steps teach the points' parts alone. Those need many steps, and captions overfit in few."""
+        clouds = self._examples.draw_clouds(random)
+        if opening:
+            terms = _point_terms(self.model.read_points(clouds.points, None), clouds)
+        else:
+            terms = self._all_terms(clouds, self._examples.draw_company(clouds, random))
+        return {name: weight * terms[name]() for name, weight in self._recipe.active_losses.items() if name in terms}
+
+    def _all_terms(self, clouds: Clouds, batch: Company) -> Terms:
+        recipe, model = self._recipe, self.model
         views, prior = model.read_views(batch.views)
-        points = model.read_points(batch.points, prior)
+        points = model.read_points(clouds.points, prior)
         text, query = model.read_captions(batch.tokens, prior[batch.owners])
 
         def contrast(first: Tensor, second: Tensor, owners: Tensor) -> Tensor:
@@ -80,19 +91,15 @@ class ShapeTask:
             return torch.stack([contrast(*pair) for pair in pairs]).mean()
 
         texts, shapes, first = model.text_vectors(query), model.shape_vectors(points, views), model.block_sizes[0]
-        terms = {
+        return _point_terms(points, clouds) | {
             "whole": lambda: across_modalities(text.whole, views.whole, points.whole),
             "between": lambda: across_modalities(*map(losses.pooled_parts, (text, views, points))),
             "within": lambda: ranks.mean(losses.within_sample_losses(points, text, batch.owners)),
             "score": lambda: contrast(texts, shapes, batch.all_owners),
             "parts": lambda: contrast(texts[:, first:] / recipe.model.part_share, shapes[:, first:], batch.all_owners),
-            "points": lambda: ranks.mean(losses.target_losses(points, batch.point_targets)),
-            "overlap": lambda: ranks.mean(losses.overlap_losses(points, batch.point_targets)),
             "patches": lambda: ranks.mean(losses.target_losses(views, batch.patch_targets)),
             "words": lambda: ranks.mean(losses.target_losses(query, batch.word_targets)),
-            "presence": lambda: ranks.mean(losses.presence_losses(points, batch.real)),
         }
-        return {name: weight * terms[name]() for name, weight in recipe.active_losses.items()}
 
     def validate(self, progress: Progress) -> tuple[float, dict[str, float]]:
         result = self._validation.run(self._embedder, progress).summary() if self._validation else {}
@@ -105,3 +112,11 @@ class ShapeTask:
 
     def save(self, path: Path) -> None:
         save_model(path, self.model)
+
+
+def _point_terms(points: Reading, clouds: Clouds) -> Terms:
+    return {
+        "points": lambda: ranks.mean(losses.target_losses(points, clouds.targets)),
+        "overlap": lambda: ranks.mean(losses.overlap_losses(points, clouds.targets)),
+        "presence": lambda: ranks.mean(losses.presence_losses(points, clouds.real)),
+    }

@@ -1,7 +1,8 @@
 """Training a project of shapes, from its captions and labels to an index and new suggestions."""
 
 import shutil
-from dataclasses import dataclass, field
+from contextlib import ExitStack
+from dataclasses import dataclass
 
 from partlens.errors import InputError
 from partlens.exchange.splits import make_stable_splits
@@ -14,8 +15,10 @@ from partlens.search.embedding import PartEmbedder
 from partlens.search.index import shape_codes
 from partlens.search.naming import suggest_parts
 from partlens.search.scored_parts import parts_in_use, parts_told_apart
+from partlens.shapes.build import build
+from partlens.shapes.describe_vision import Captioner
 from partlens.training import ranks
-from partlens.training.loop import fit, forget_checkpoint
+from partlens.training.loop import explaining_lack_of_memory, fit, forget_checkpoint
 from partlens.training.recipes import Recipe
 from partlens.training.shape_task import ShapeTask
 
@@ -26,9 +29,9 @@ class _Plan:
     parts: list[Part]
     parent: Run | None = None  # of a fine-tune
     stopped: Run | None = None  # the run to resume
-    corrected: list[int] = field(default_factory=list)  # ids of the items relabelled since the parent began
 
 
+@explaining_lack_of_memory()
 def train(project: Project, recipe: Recipe, resume: bool = False, progress: Progress = silent) -> Run:
     """Train a new run, index the project with it, refresh the suggestions and make it the active one.
 
@@ -36,29 +39,35 @@ def train(project: Project, recipe: Recipe, resume: bool = False, progress: Prog
     """
     ranks.from_first(lambda: make_stable_splits(project))
     plan = _resumed(project) if resume else _planned(project, recipe)
-    if plan.parent:
-        plan.corrected = [item.id for item in runs.relabelled_since(project, plan.parent, project.items())]
+    recipe, parent, part_ids = plan.recipe, plan.parent, [part.id for part in plan.parts]
+    ranks.from_first(lambda: _describe_again(project, progress))
+    labels = runs.labels_now(project)  # before the task reads them, so that a later edit counts as new
+    corrected = {item.id for item in runs.relabelled_since(project, parent, project.items(), True)} if parent else set()
     with ranks.in_turn():  # the first rank fills the cache for the others
-        task = ShapeTask(project, plan.recipe, plan.parts, progress, plan.corrected)
-    part_ids = [part.id for part in plan.parts]
-    if parent := plan.parent:
+        task = ShapeTask(project, recipe, plan.parts, progress, corrected)
+    if recipe.opening_steps and not task.has_targets:
+        recipe = recipe.changed({"opening": 0, "steps": recipe.steps - recipe.opening_steps})
+    if parent:
         rows = [parent.parts.index(part) if part in parent.parts else None for part in part_ids]
         task.model.start_from(load_model(runs.run_folder(project, parent.name) / MODEL_FILE), rows)
 
-    def begin() -> Run:
-        settings, inherited = plan.recipe.model_dump(), runs.trained_on(project, parent) if parent else set()
-        run = plan.stopped or runs.start_run(
-            project, plan.recipe.name, settings, part_ids, parent.name if parent else None
-        )
-        runs.add_trained_on(project, run, inherited | {item.geometry for item in task.items})
-        return run
+    with ExitStack() as held:
 
-    run = ranks.from_first(begin)
-    outcome = fit(task, plan.recipe, runs.run_folder(project, run.name), progress)
-    run = run.model_copy(update={"best_step": outcome.best_step, "validation": outcome.validation})
-    if held_out := set(plan.corrected) - {item.id for item in task.items}:
-        run.notes = [f"{len(held_out):,} corrected items are outside the train split, so the model did not learn them."]
-    return ranks.from_first(lambda: _put_to_use(project, run, progress))
+        def begin() -> Run:
+            run = plan.stopped or runs.start_run(project, recipe.model_dump(), part_ids, labels, parent)
+            held.enter_context(runs.in_training(project, run))
+            inherited = runs.trained_on(project, parent) if parent else set()
+            runs.add_trained_on(project, run, inherited | {item.geometry for item in task.items})
+            return run
+
+        run = ranks.from_first(begin)
+        outcome = fit(task, recipe, runs.run_folder(project, run.name), progress)
+        run.best_step, run.validation = outcome.best_step, outcome.validation
+        if held_out := len(corrected - {item.id for item in task.items}):
+            run.notes = [
+                f"The model did not learn the corrections outside the train split, on {held_out:,} of the items."
+            ]
+        return ranks.from_first(lambda: _put_to_use(project, run, progress))
 
 
 def apply_run(project: Project, source: Project, run: Run | None = None, progress: Progress = silent) -> Run:
@@ -76,7 +85,7 @@ def apply_run(project: Project, source: Project, run: Run | None = None, progres
         )
     taken = {(part.category, part.name) for part in project.parts(retired=True)}
     project.add_parts(part for part in parts if (part.category, part.name) not in taken)
-    copy = runs.start_run(project, run.recipe, run.settings, run.parts)
+    copy = runs.start_run(project, run.settings, run.parts, runs.labels_now(project))
     with written_whole(runs.run_folder(project, copy.name) / MODEL_FILE) as partial:
         shutil.copyfile(runs.run_folder(source, run.name) / MODEL_FILE, partial)
     runs.add_trained_on(project, copy, runs.trained_on(source, run))
@@ -92,7 +101,7 @@ def _planned(project: Project, recipe: Recipe) -> _Plan:
         raise InputError("There is no model to fine-tune yet. Train one with the default recipe.")
     if parent:
         recipe = recipe.changed({"model": parent.settings["model"]})
-    parts = parts_told_apart(project) if recipe.teacher == "labels" else parts_in_use(project)
+    parts = parts_told_apart(project, "train") if recipe.teacher == "labels" else parts_in_use(project)
     return _Plan(recipe, parts if recipe.model.slots else [], parent)
 
 
@@ -112,8 +121,22 @@ def _put_to_use(project: Project, run: Run, progress: Progress) -> Run:
     shape_codes(project, embedder, project.items(), progress)
     if (report := suggest_parts(project, embedder, progress)).segments:
         run.notes = [*run.notes, report.summary]
+        _describe_again(project, progress)
     run.finished = True
     runs.save_run(project, run)
     runs.activate_run(project, run)
     forget_checkpoint(runs.run_folder(project, run.name))
     return run
+
+
+def _describe_again(project: Project, progress: Progress) -> None:
+    """A new label or suggestion outdates its item's generated captions, which would then be left out."""
+
+    def load_captioner(name: str) -> Captioner:
+        from partlens.models import captioner
+
+        return captioner.load_captioner(name)
+
+    items = [item for item in project.items() if project.stored_description(item)]
+    if items:
+        build(project, None, progress, items, load_captioner)

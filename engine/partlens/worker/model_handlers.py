@@ -119,11 +119,12 @@ def _inspector(root: Path, name: str | None = None, last: bool = False) -> "Insp
     if run is None:
         raise ModelError("Train a model to see its slots and prototypes.")
     load = _loaded_inspector if run.finished else _loaded_inspector.__wrapped__  # its weights may still change
-    return load(root, run.name, last)
+    return load(root, run.name, run.started, last)
 
 
 @lru_cache(maxsize=3)
-def _loaded_inspector(root: Path, name: str, last: bool) -> "Inspector":
+def _loaded_inspector(root: Path, name: str, started: str, last: bool) -> "Inspector":
+    """`started` tells a run from a deleted one of the same name."""
     from partlens.search.inspector import Inspector
 
     return Inspector(_project(root), named_run(_project(root), name), last)

@@ -93,7 +93,7 @@ class Colouring(QObject):
         self._asked = False
         self.slot, self.iteration = 0, -1
         self._strengths: np.ndarray | None = None
-        self._told_apart: list[Part] | None = None
+        self._told_apart: set[str] | None = None
         self._run = self._active_run()
         self._forget_overlay()
         scene.opened.connect(self._forget_overlay)
@@ -207,8 +207,10 @@ class Colouring(QObject):
         assert self.overlay is not None
         if self.mode is ColourMode.SLOT:
             numbers = self.overlay.slots(self.iteration)
+            names = [swatch.text for swatch in self.prototype_swatches(self.overlay)]
             every = [
-                Swatch(f"slot {slot + 1}", numbered_colour(slot)) for slot in range(len(self.overlay.points.activation))
+                Swatch(f"slot {slot + 1}: {names[weights.argmax()]}", numbered_colour(slot))
+                for slot, weights in enumerate(self.overlay.points.assignment)
             ]
         elif self.mode is ColourMode.PROTOTYPE:
             numbers, every = self.overlay.prototypes(self.iteration), self.prototype_swatches(self.overlay)
@@ -223,16 +225,16 @@ class Colouring(QObject):
     def _disagreement(self, shape: Shape, overlay: SlotOverlay) -> np.ndarray:
         """Each point's place in `_AGREEMENT`."""
         if self._told_apart is None:
-            self._told_apart = parts_told_apart(self._document.project)
+            self._told_apart = {part.id for part in parts_told_apart(self._document.project)}
         used = {segment.label for segment in shape.segments.values()}
-        parts = [part for part in self._scene.parts if part in self._told_apart or part.id in used]
+        parts = [part for part in self._scene.parts if part.id in self._told_apart or part.id in used]
         if not parts:
             return np.full(len(shape.points), 2)
         chances = overlay.points.chances(self.iteration) @ folding(self._document.project, overlay.parts, parts)
         places: dict[str | None, int] = {part.id: place for place, part in enumerate(parts)}
         labelled = {segment.id: places.get(segment.label, -1) for segment in shape.segments.values()}
         labels = per_point(shape.point_segments, labelled, -1, np.int16)
-        return np.where(labels < 0, 2, labels != overlay.spread(chances.argmax(axis=1)))
+        return np.where((labels < 0) | (overlay.nearest < 0), 2, labels != overlay.spread(chances.argmax(axis=1)))
 
     def _relabel(self) -> None:
         if self.mode in (ColourMode.PART, ColourMode.SEGMENT, ColourMode.DISAGREEMENT):
@@ -247,19 +249,21 @@ class Colouring(QObject):
     def _notice_run(self) -> None:
         run = self._active_run()
         if run != self._run:
-            self._run, self._told_apart, self.slot, self.iteration = run, None, 0, -1
+            self._run, self.slot, self.iteration = run, 0, -1
             self._forget_overlay()
             self.changed.emit()
 
     def _forget_overlay(self) -> None:
-        self.overlay, self._asked, self._strengths = None, False, None
+        self.overlay, self._asked, self._strengths, self._told_apart = None, False, None, None
         self.overlay_problem = "" if self._run else _NO_MODEL
         self._jobs.withdraw(Slots)
         if self.mode.needs_model:
             self.want_overlay()
 
     def _take_overlay(self, overlay: SlotOverlay) -> None:
-        self.overlay = overlay
+        self.overlay, won = overlay, overlay.points.attention[-1].argmax(axis=0)
+        if self.slot not in won:
+            self.slot = int(np.bincount(won).argmax())
         self.changed.emit()
 
     def _take_problem(self, reason: str) -> None:

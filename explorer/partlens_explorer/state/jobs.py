@@ -172,9 +172,9 @@ class Jobs(QObject):
             return
         del self._open[lane, message.number]
         self._document.refresh()  # whoever takes the answer already sees what the job wrote
-        if isinstance(message, Finished):
-            if not (job.cancelled and job.quiet):  # a job that finished before it could be stopped still counts
-                job.finished.emit(message.answer)
-        elif not (job.cancelled or message.cancelled):
-            job.failed.emit(message.reason)
+        withdrawn = job.quiet and self._latest.get(type(job.request)) is not job
+        if isinstance(message, Finished) and not withdrawn:  # also if it finished before it could be stopped
+            job.finished.emit(message.answer)
+        elif isinstance(message, Failed) and not withdrawn and (job.quiet or not (job.cancelled or message.cancelled)):
+            job.failed.emit(message.reason)  # a question's asker must hear that the person cancelled it
         job.ended.emit()

@@ -102,6 +102,7 @@ class AtlasPanel(QWidget):
         shell.colouring.changed.connect(self._draw)
 
     def showEvent(self, event: QShowEvent) -> None:
+        self._asked = self._asked if self.scatter.atlas else None  # try again after a failure
         self._draw()
 
     def _draw(self) -> None:

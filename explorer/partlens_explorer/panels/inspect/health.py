@@ -80,6 +80,7 @@ class Checkup(QObject):
         self.changed.emit()
         if report:
             self._shell.notices.tell(report.summary)
+            self._drop_if_stale()
 
     def _drop_if_stale(self) -> None:
         with self._shell.notices.reporting():
@@ -110,6 +111,8 @@ class HealthTab(_ReportTab):
         self.summary = label(role="title", wrap=True)
         self.rows = QListWidget(wordWrap=True, accessibleName="Findings", textElideMode=Qt.TextElideMode.ElideNone)
         self.rows.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.rows.setIconSize(QSize(16, 16))
+        self.rows.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.rows.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self._findings: dict[int, tuple[Row, ColourMode]] = {}
         again = action_button(shell.commands["check-health"], text="Check again")
@@ -162,6 +165,7 @@ class _Examples(Grid):
     def __init__(self, shell: Shell) -> None:
         self._values = _ExampleCard(shell)
         super().__init__(shell, self._values, least_width=68)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     def show_examples(self, examples: Sequence[tuple[str, float]]) -> None:
         self._values.values = [value for _, value in examples]
@@ -194,7 +198,7 @@ class PrototypesTab(_ReportTab):
         if place >= 0 and self.checkup.report:
             report = self.checkup.report.prototypes[place]
             self.words.setText(", ".join(report.words) or "No word of the captions goes to it.")
-            self._best_title.setText(f"BEST, BY {report.measure}".upper())
-            self._worst_title.setText(f"WORST, BY {report.measure}".upper())
+            self._best_title.setText(f"BEST, by {report.measure}")
+            self._worst_title.setText(f"WORST, by {report.measure}")
             self.best.show_examples(report.best)
             self.worst.show_examples(report.worst)

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableWidget, QTableWidgetItem
 
 from partlens.search.readings import SlotOverlay
 from partlens_explorer.panels.inspect.base import ReadingPage
@@ -13,6 +13,16 @@ from partlens_explorer.panels.inspect.slots import pick_slot
 from partlens_explorer.panels.shell import Shell
 from partlens_explorer.panels.widgets import column, label, row, tooltip
 from partlens_explorer.state.inspecting import Inspecting
+
+
+class _Tinted(QStyledItemDelegate):
+    """The theme's style sheet would ignore a cell's background."""
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        painter.fillRect(option.rect, index.data(Qt.ItemDataRole.BackgroundRole))
+        super().paint(painter, option, index)
 
 
 class Matrix(QTableWidget):
@@ -28,7 +38,7 @@ class Matrix(QTableWidget):
         for header, least in ((self.horizontalHeader(), 26), (self.verticalHeader(), 16)):
             header.setMinimumSectionSize(least)
             header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.setItemDelegate(_Tinted(self))
 
     def show_values(self, values: np.ndarray, columns: Sequence[str]) -> None:
         self.setRowCount(len(values))

@@ -129,6 +129,7 @@ class Comparison(ReadingPage):
     def draw(self, overlay: SlotOverlay) -> None:
         fill(self.other_run, self._others(overlay.run))
         chosen, item = self.other_run.currentData(), self.shell.scene.item
+        self.other_run.setEnabled(bool(chosen))
         if chosen and item and self._asked != (overlay, chosen):
             self.other, self._asked = None, (overlay, chosen)
             name, weights = chosen.rsplit("/", 1)

@@ -22,6 +22,7 @@ from partlens_explorer.panels.widgets import (
     scrolling,
     tooltip,
 )
+from partlens_explorer.state.colouring import DUSTBIN, Swatch
 from partlens_explorer.state.searching import Searching
 
 
@@ -70,21 +71,27 @@ class Explanation(QStackedWidget):
         self.rank.setText(f"Rank {results.hits.index(hit) + 1}, with a score of {hit.score:.3f}")
         clear(self.bars)
         shares = [0, *(share for each in results.hits for share in each.contributions.values())]
-        for place, (block, share) in enumerate(sorted(hit.contributions.items(), key=lambda pair: -pair[1])):
-            swatch = contribution_swatch(self._shell, block, item)
+        own = {WHOLE_SHAPE, *(part.id for part in self._shell.scene.parts)}
+        rows: list[tuple[str | None, float]] = sorted(
+            ((block, share) for block, share in hit.contributions.items() if block in own), key=lambda pair: -pair[1]
+        )
+        if len(rows) < len(hit.contributions):
+            rows.append((None, hit.score - sum(share for _, share in rows)))
+        for place, (block, share) in enumerate(rows):
+            swatch = contribution_swatch(self._shell, block, item) if block else Swatch("other parts", DUSTBIN)
             self.bars.addWidget(chip(*swatch), place, 0)
-            self.bars.addWidget(_Bar(share, min(shares), max(shares), swatch.colour), place, 1)
-            self.bars.addWidget(
-                label(f"{share:+.3f}", "muted"), place, 2, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-            )
-            more = QToolButton(
-                icon=qtawesome.icon("mdi6.shape-plus-outline"), accessibleName=f"{swatch.text} like this"
-            )
-            more.setToolTip(tooltip(f"Add to the query: {swatch.text} like this one's"))
-            more.clicked.connect(
-                partial(self._searching.borrow, Likeness(item.name, None if block == WHOLE_SHAPE else block))
-            )
-            self.bars.addWidget(more, place, 3)
+            self.bars.addWidget(_Bar(share, min(share, *shares), max(share, *shares), swatch.colour), place, 1)
+            right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            self.bars.addWidget(label(f"{share:+z.3f}", "muted"), place, 2, right)
+            if block:
+                more = QToolButton(
+                    icon=qtawesome.icon("mdi6.shape-plus-outline"), accessibleName=f"{swatch.text} like this"
+                )
+                more.setToolTip(tooltip(f"Add to the query: {swatch.text} like this one's"))
+                more.clicked.connect(
+                    partial(self._searching.borrow, Likeness(item.name, None if block == WHOLE_SHAPE else block))
+                )
+                self.bars.addWidget(more, place, 3)
         self._about.setText(
             "The bars add up to the score. A part that the shape lacks scores when the query asks for none."
             if results.run

@@ -38,22 +38,24 @@ def coloured_words(shell: Shell, searching: Searching) -> list[tuple[str, str | 
 
 
 def likeness_title(shell: Shell, likeness: Likeness) -> str:
-    name = likeness.item if len(likeness.item) <= 20 else f"{likeness.item[:19]}…"
+    name = likeness.item if len(likeness.item) <= 20 else f"{likeness.item[:10]}…{likeness.item[-9:]}"
     return f"{part_swatch(likeness.part, shell.document.parts).text} like {name}" if likeness.part else f"like {name}"
 
 
-def offered_queries(shell: Shell, searching: Searching) -> dict[str, Query]:
-    """The saved queries by their titles or, without any, some examples."""
+def query_title(shell: Shell, query: Query) -> str:
+    title = " + ".join(filter(None, [query.text, *(likeness_title(shell, each) for each in query.like)]))
+    return title if len(title) < 60 else f"{title[:58]}…"
+
+
+def offered_queries(shell: Shell, searching: Searching) -> list[Query]:
+    """The saved queries or, without any, some examples."""
     if saved := searching.saved():
-        return {
-            " + ".join(filter(None, [each.text, *(likeness_title(shell, one) for one in each.like)])): each
-            for each in saved
-        }
+        return saved
     categories = {part.category for part in shell.document.parts.values()}
     texts = [text for category, each in _EXAMPLES.items() if category in categories for text in each]
     if not texts and shell.scene.item:
         texts = [caption.text for caption in shell.project.captions(shell.scene.item) if len(caption.text) < 60]
-    return {text: Query(text) for text in texts[:_SHOWN_EXAMPLES]}
+    return list(map(Query, texts[:_SHOWN_EXAMPLES]))
 
 
 class HitCard(Card):
@@ -125,10 +127,11 @@ class HitGrid(Grid):
 class SearchBox(QLineEdit):
     """Searches as one types. The down arrow goes on to the hits."""
 
-    def __init__(self, shell: Shell, searching: Searching, grid: HitGrid, placeholder: str) -> None:
+    def __init__(self, shell: Shell, searching: Searching, grid: HitGrid, placeholder: str, keeps_pieces: bool) -> None:
+        """Unless it `keeps_pieces`, typing drops the shapes and the picture of the query before."""
         super().__init__(searching.query.text, placeholderText=placeholder, clearButtonEnabled=True)
         self.addAction(qtawesome.icon("mdi6.magnify"), QLineEdit.ActionPosition.LeadingPosition)
-        self._shell, self._searching, self._grid = shell, searching, grid
+        self._shell, self._searching, self._grid, self._keeps_pieces = shell, searching, grid, keeps_pieces
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
         self._typing.timeout.connect(self.search)
         self.textEdited.connect(lambda: self._typing.start())
@@ -138,7 +141,7 @@ class SearchBox(QLineEdit):
     def search(self) -> None:
         self._typing.stop()
         if self._shell.catalogue.any_items:
-            self._searching.search(replace(self._searching.query, text=self.text()))
+            self._searching.search(replace(self._searching.query if self._keeps_pieces else Query(), text=self.text()))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Down:

@@ -14,7 +14,9 @@ from partlens_explorer.panels.search.hits import (
     SearchBox,
     coloured_words,
     contribution_swatch,
+    likeness_title,
     offered_queries,
+    query_title,
 )
 from partlens_explorer.panels.shell import Shell
 from partlens_explorer.panels.widgets import button, chip, clear, column, eliding, frame, label, row, styled
@@ -40,7 +42,7 @@ class Presentation(QFrame):
         self._shell, self._searching, self._by_part = shell, searching, False
         self._queries = offered_queries(shell, searching)
         self.view, self.grid = CloudView(), HitGrid(shell, searching, least_width=190)
-        self.box = styled(SearchBox(shell, searching, self.grid, "Describe a shape"), "large")
+        self.box = styled(SearchBox(shell, searching, self.grid, "Describe a shape", keeps_pieces=False), "large")
         self.words, self._status, self._shares = WordLine(shell.theme, 22), eliding("muted"), QFlowLayout()
         self._lay_out()
         self.view.set_background(shell.theme.colours.canvas)
@@ -70,8 +72,8 @@ class Presentation(QFrame):
     def _lay_out(self) -> None:
         saved = QFlowLayout()
         saved.setContentsMargins(0, 0, 0, 0)
-        for title, query in self._queries.items():
-            pill = button(title if len(title) < 80 else f"{title[:78]}…", "pill")
+        for query in self._queries:
+            pill = button(query_title(self._shell, query), "pill")
             pill.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             pill.clicked.connect(partial(self._searching.search, query))
             saved.addWidget(pill)
@@ -91,7 +93,7 @@ class Presentation(QFrame):
         self.setLayout(layout)
 
     def _next_query(self) -> None:
-        if queries := list(self._queries.values()):
+        if queries := self._queries:
             current = self._searching.query
             self._searching.search(queries[(queries.index(current) + 1) % len(queries) if current in queries else 0])
             self.box.selectAll()
@@ -126,7 +128,8 @@ class Presentation(QFrame):
 
     def _show_reasons(self) -> None:
         searching, item = self._searching, self._shell.scene.item
-        self.words.show_words(coloured_words(self._shell, searching))
+        borrowed = [(f"+ {likeness_title(self._shell, each)}", None) for each in searching.query.like]
+        self.words.show_words([*coloured_words(self._shell, searching), *borrowed])
         notes = " ".join(searching.results.notes) if searching.results else ""
         self._status.setText(searching.problem or ("Getting search ready…" if searching.preparing else notes))
         clear(self._shares)

@@ -8,7 +8,14 @@ from superqt import QFlowLayout
 
 from partlens_explorer.actions import Action
 from partlens_explorer.panels.search.actions import WORKSPACE
-from partlens_explorer.panels.search.hits import HitGrid, SearchBox, coloured_words, likeness_title, offered_queries
+from partlens_explorer.panels.search.hits import (
+    HitGrid,
+    SearchBox,
+    coloured_words,
+    likeness_title,
+    offered_queries,
+    query_title,
+)
 from partlens_explorer.panels.shell import Shell
 from partlens_explorer.panels.status import JobBar
 from partlens_explorer.panels.widgets import (
@@ -35,7 +42,7 @@ class ResultsPanel(QWidget):
         super().__init__()
         self._shell, self.searching = shell, searching
         self.grid = HitGrid(shell, searching, least_width=130)
-        self.box = SearchBox(shell, searching, self.grid, "Describe a shape to find it   ( / )")
+        self.box = SearchBox(shell, searching, self.grid, "Describe a shape to find it   ( / )", keeps_pieces=True)
         self.box.setMaximumWidth(640)
         self.summary, self.notes = eliding("muted"), label(role="warning", wrap=True)
         self.words, self.pieces = WordLine(shell.theme), QFlowLayout()
@@ -155,7 +162,7 @@ class ResultsPanel(QWidget):
     def _show_examples(self) -> None:
         clear(self.examples)
         if not self.searching.query and not self.searching.problem and self._shell.catalogue.any_items:
-            for title, query in list(offered_queries(self._shell, self.searching).items())[-_SHOWN_QUERIES:]:
-                example = button(title if len(title) < 60 else f"{title[:58]}…")
+            for query in offered_queries(self._shell, self.searching)[-_SHOWN_QUERIES:]:
+                example = button(query_title(self._shell, query))
                 example.clicked.connect(partial(self.searching.search, query))
                 self.examples.addWidget(example)

@@ -1,6 +1,7 @@
 """Charts of a run's metrics against its steps."""
 
 from collections.abc import Mapping
+from math import log10
 
 import pyqtgraph
 from PySide6.QtWidgets import QFrame
@@ -10,6 +11,7 @@ from partlens.project.taxonomy import PALETTE
 from partlens_explorer.panels.widgets import STRETCH, Child, chip, clear, column, frame, label, row, styled
 from partlens_explorer.theme import Theme
 
+_LEAST_LOSS = 0.008
 Series = list[tuple[float, float]]  # steps and values
 
 
@@ -22,6 +24,7 @@ class Curves(QFrame):
         self._plot = pyqtgraph.PlotWidget(background=None, enableMenu=False)
         self._plot.setMouseEnabled(x=False, y=False)
         self._plot.hideButtons()
+        self._plot.setLogMode(y=not marked)  # the losses differ a hundredfold
         self._plot.showGrid(y=True, alpha=0.12)
         self._plot.setMinimumHeight(110)
         self._plot.getAxis("left").setWidth(36)
@@ -58,4 +61,5 @@ class Curves(QFrame):
         if not self.series:
             self._legend.addWidget(label("Drawn while a model trains.", "muted"))
         highest = max((value for pairs in self.series.values() for _, value in pairs), default=1)
-        self._plot.setRange(xRange=(0, 1.01 * self._steps), yRange=(0, 1.08 * highest or 1), padding=0)
+        heights = (0, 1.08 * highest or 1) if self._marked else (log10(_LEAST_LOSS), log10(max(1.2 * highest, 1)))
+        self._plot.setRange(xRange=(0, 1.01 * self._steps), yRange=heights, padding=0)

@@ -247,7 +247,7 @@ class TrainPage(QFrame):
         runs = self._chosen_runs()
         curves = {run.name: self.training.points(run) for run in runs}
         steps = max((run.settings.get("steps", 1) for run in runs), default=1000)
-        first = next(iter(curves.values()), [])[:1]
+        first = next(iter(curves.values()), [])
         terms = {key: key.removeprefix("loss/") for point in first for key in point if key.startswith("loss/")}
         self.compared.setVisible(len(runs) > 1)
         for chart, names, compared in (

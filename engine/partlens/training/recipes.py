@@ -79,7 +79,7 @@ def load_recipe(name: str = "default", changes: Mapping[str, Any] | None = None)
     >>> load_recipe("quick", {"seed": 3, "model.slots": "6"}).model.slots
     6
     """
-    path = _BUILT_IN / f"{name}.toml" if name in recipe_names() else Path(name)
+    path = _BUILT_IN / f"{name.lower()}.toml" if name.lower() in recipe_names() else Path(name)
     if not path.is_file():
         raise InputError(f"There is no recipe '{name}'. Name a TOML file or one of: {', '.join(recipe_names())}.")
     try:

@@ -2,21 +2,21 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy
 
+from partlens_explorer.panels.pointable import Pointable
 from partlens_explorer.theme import Theme
 
 _PADDING, _GAP = 4, 3
 
 
-class WordLine(QWidget):
-    hovered = Signal(int)  # a word's number, or -1
-    clicked = Signal(int)
+class WordLine(Pointable):
+    slack = _GAP
 
     def __init__(self, theme: Theme, pixels: int = 14) -> None:
-        super().__init__(mouseTracking=True)
+        super().__init__()
         self._theme = theme
         self.words: Sequence[tuple[str, str | None]] = []
         self.strengths: Sequence[float] | None = None
@@ -62,15 +62,3 @@ class WordLine(QWidget):
                     painter.fillRect(box, tint)
                 painter.setPen(QColor(self._theme.colours.text if colour else self._theme.colours.muted))
                 painter.drawText(box.translated(0, -1), Qt.AlignmentFlag.AlignCenter, word)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self.hovered.emit(self._word_at(event.position()))
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.clicked.emit(self._word_at(event.position()))
-
-    def leaveEvent(self, event: QEvent) -> None:
-        self.hovered.emit(-1)
-
-    def _word_at(self, position: QPointF) -> int:
-        return next((n for n, box in enumerate(self.boxes()) if box.adjusted(0, 0, _GAP, _GAP).contains(position)), -1)

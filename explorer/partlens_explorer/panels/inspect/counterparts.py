@@ -1,12 +1,13 @@
 """The item's views and a caption, whose patches and words light up with the cloud."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSignalBlocker, QSize, Signal
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QComboBox, QCompleter, QWidget
+from PySide6.QtCore import QRectF, QSignalBlocker, QSize
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QComboBox, QCompleter
 
 from partlens.search.readings import SlotOverlay
 from partlens_explorer.panels.inspect.base import ReadingPage
+from partlens_explorer.panels.pointable import Pointable
 from partlens_explorer.panels.shell import Shell
 from partlens_explorer.panels.widgets import STRETCH, choices, column, label, row, scrolling
 from partlens_explorer.panels.words import WordLine
@@ -15,12 +16,10 @@ from partlens_explorer.state.inspecting import Focus, Inspecting, Modality
 _GAP = 6
 
 
-class Views(QWidget):
-    hovered = Signal(int)  # a patch's number, or -1
-    clicked = Signal(int)
-
+class Views(Pointable):
     def __init__(self) -> None:
-        super().__init__(mouseTracking=True, accessibleName="The views that the model sees")
+        super().__init__()
+        self.setAccessibleName("The views that the model sees")
         self._images: list[QImage] = []
         self.colours: list[str | None] = []
         self.strengths: np.ndarray | None = None
@@ -41,7 +40,7 @@ class Views(QWidget):
         side = min(self.height(), (self.width() + _GAP) // max(count, 1) - _GAP)
         return [QRectF(number * (side + _GAP), 0, side, side) for number in range(count)]
 
-    def patches(self) -> list[QRectF]:
+    def boxes(self) -> list[QRectF]:
         side = round((len(self.colours) / max(len(self._images), 1)) ** 0.5)
         return [
             QRectF(
@@ -57,7 +56,7 @@ class Views(QWidget):
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             for image, frame in zip(self._images, self.frames(), strict=True):
                 painter.drawImage(frame, image)
-            for number, (colour, box) in enumerate(zip(self.colours, self.patches(), strict=True)):
+            for number, (colour, box) in enumerate(zip(self.colours, self.boxes(), strict=True)):
                 strength = None if self.strengths is None else float(self.strengths[number])
                 if strength is not None:
                     painter.fillRect(box, QColor(255, 255, 255, round(170 * (1 - strength))))
@@ -65,18 +64,6 @@ class Views(QWidget):
                     tint = QColor(colour or "#9aa1ab")
                     tint.setAlpha(52 if strength is None else round(120 * strength))
                     painter.fillRect(box.adjusted(0.5, 0.5, -0.5, -0.5), tint)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self.hovered.emit(self._patch_at(event.position()))
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.clicked.emit(self._patch_at(event.position()))
-
-    def leaveEvent(self, event: QEvent) -> None:
-        self.hovered.emit(-1)
-
-    def _patch_at(self, position: QPointF) -> int:
-        return next((number for number, box in enumerate(self.patches()) if box.contains(position)), -1)
 
 
 class CounterpartsPanel(ReadingPage):
@@ -132,6 +119,6 @@ class CounterpartsPanel(ReadingPage):
             list(zip(counterparts.words, of_words, strict=True)), None if strengths is None else strengths.tolist()
         )
 
-    def _connect(self, widget: Views | WordLine, modality: Modality) -> None:
+    def _connect(self, widget: Pointable, modality: Modality) -> None:
         widget.hovered.connect(lambda number: self.inspecting.hover(Focus(modality, number) if number >= 0 else None))
         widget.clicked.connect(lambda number: self.inspecting.pick(Focus(modality, number) if number >= 0 else None))

@@ -33,7 +33,7 @@ def main(project):
 
     def learn():
         task.model.zero_grad()
-        sum(task.losses(random).values()).backward()
+        sum(task.losses(random, recipe.steps - 1).values()).backward()
         optimiser.step(0)
 
     @torch.no_grad()

@@ -66,3 +66,17 @@ def test_overlap_loss_is_a_smoothed_iou_of_each_part_on_the_points_with_targets(
     values = losses.overlap_losses(points, torch.tensor([[0, 0, -1]]))
     assert values[0].tolist() == pytest.approx([1 - (1.5 + 1) / (2 + 1), 1 - 1 / (0.5 + 1)])
     assert losses.overlap_losses(points, torch.tensor([[-1, -1, -1]])).numel() == 0
+
+
+def test_only_a_part_that_is_never_found_is_taught_through_the_spare_slots():
+    def rescue(assignment, shapes=4):
+        one = reading(attention=[[0.999, 0.998], [0.001, 0.002]], assignment=assignment)
+        one.attentions, one.assignment = (
+            [one.attentions[0].expand(shapes, -1, -1)],
+            one.assignment.expand(shapes, -1, -1),
+        )
+        return losses.rescue_losses(one, torch.tensor([[0, 1]] * shapes)).tolist()
+
+    shared = [[0.7, 0.3, 0.0], [0.1, 0.2, 0.7]]
+    assert rescue(shared) == pytest.approx([-log(0.002 * 0.2)] * 4)
+    assert rescue(shared, shapes=3) == []

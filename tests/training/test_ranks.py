@@ -24,7 +24,7 @@ from partlens.training.shape_task import ShapeTask
 def one_step(out):
     project = Project(sys.argv[1])
     task = ShapeTask(project, Recipe.model_validate_json(sys.argv[2]), parts_told_apart(project), silent)
-    losses = task.losses(np.random.default_rng(0))
+    losses = task.losses(np.random.default_rng(0), step=1000)
     sum(losses.values()).backward()
     ranks.average_gradients(task.model)
     gradients = {name: each.grad for name, each in task.model.named_parameters() if each.grad is not None}

@@ -1,5 +1,8 @@
 """The part model's losses. Those that return a value for each point, token or sample are averaged by the caller."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -7,6 +10,8 @@ from torch.nn import functional
 from partlens.models.part_model import Reading
 
 _MASK_SOFTNESS = 0.1
+_LOST_BELOW = 0.05  # of a part's points in a batch
+_SHAPES_THAT_SHOW_A_LOSS = 4
 _SMALLEST_PART = 0.01  # a slot with a smaller share of the points is not in use
 
 
@@ -52,6 +57,23 @@ def overlap_losses(points: Reading, targets: Tensor) -> Tensor:
     wanted = functional.one_hot(targets.clamp_min(0), chances.shape[-1]) * known
     both = (chances * wanted).sum(dim=1)
     return 1 - ((both + 1) / ((chances + wanted).sum(dim=1) - both + 1))[known.any(dim=1)[:, 0], :-1]
+
+
+def rescue_losses(points: Reading, targets: Tensor, total: Callable[[Tensor], Tensor] = torch.clone) -> Tensor:
+    """`target_losses` through the spare slots alone, for the points of any part that the model never finds.
+
+    Once two parts share a slot, no other slot gets enough attention to take one over. `total` sums over processes.
+    """
+    attention, parts = points.attentions[-1], points.assignment.shape[-1] - 1
+    with torch.no_grad():
+        wanted = (targets[..., None] == torch.arange(parts, device=targets.device)).float()
+        found = wanted * (points.part_probabilities().argmax(dim=-1) == targets)[..., None]
+        sizes, shapes = total(wanted.sum(dim=(0, 1))), total(wanted.amax(dim=1).sum(dim=0))
+        lost = (shapes >= _SHAPES_THAT_SHOW_A_LOSS) & (total(found.sum(dim=(0, 1))) < _LOST_BELOW * sizes)
+        spare = total((attention @ wanted).sum(dim=0))[:, ~lost].sum(dim=1) < _SMALLEST_PART * sizes[~lost].sum()
+        rescued = wanted[..., lost].any(dim=-1) & spare.any()
+    through_spare = replace(points, attentions=[attention * spare[:, None]])
+    return target_losses(through_spare, targets.masked_fill(~rescued, -1))
 
 
 def presence_losses(points: Reading, real: Tensor) -> Tensor:

@@ -37,7 +37,7 @@ class Task(Protocol):
     def underfitting(self) -> list[nn.Module]:
         """The pieces of the model that are held back by the number of steps, and not by the amount of data."""
 
-    def losses(self, random: np.random.Generator, opening: bool) -> dict[str, Tensor]:
+    def losses(self, random: np.random.Generator, step: int) -> dict[str, Tensor]:
         """Draw a batch and return its weighted losses by name. An opening step may have only some."""
 
     def validate(self, progress: Progress) -> tuple[float, dict[str, float]]:
@@ -129,7 +129,7 @@ class _Trainer:
         random = np.random.default_rng([recipe.seed, step])
         torch.manual_seed(int(random.integers(1 << 62)) + ranks.own())
         self._task.model.train()
-        losses = self._task.losses(random, step < recipe.opening_steps)
+        losses = self._task.losses(random, step)
         self._task.model.zero_grad()
         torch.stack(list(losses.values())).sum().backward()
         ranks.average_gradients(self._task.model)

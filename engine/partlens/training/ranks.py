@@ -62,11 +62,14 @@ def gathered(rows: Tensor, mine: Tensor) -> Tensor:
     return all_reduce(rows.new_zeros(len(mine), *rows.shape[1:]).index_put((mine,), rows)) if count() > 1 else rows
 
 
+def total(values: Tensor) -> Tensor:
+    return all_reduce(values) if count() > 1 else values
+
+
 def mean(values: Tensor) -> Tensor:
     """Of every rank's values together; 0 if there are none."""
-    sums = torch.stack([values.sum(), values.new_tensor(values.numel())])
-    total, number = all_reduce(sums) if count() > 1 else sums
-    return total / number.clamp_min(1)
+    summed, number = total(torch.stack([values.sum(), values.new_tensor(values.numel())]))
+    return summed / number.clamp_min(1)
 
 
 def average_gradients(model: nn.Module) -> None:

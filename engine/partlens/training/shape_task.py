@@ -24,6 +24,8 @@ from partlens.training.examples import Clouds, Company, Examples
 from partlens.training.recipes import Recipe
 
 _SHAPES_FOR_STATISTICS = 256
+_STEPS_TO_FIND_PARTS = 120
+_RESCUE_WEIGHT = 0.1
 Terms = dict[str, Callable[[], Tensor]]  # lazy, so that a loss with no weight costs nothing
 
 
@@ -66,16 +68,17 @@ class ShapeTask:
         if self._validation:
             self._validation.prepare(self._embedder, progress)
 
-    def losses(self, random: np.random.Generator, opening: bool = False) -> dict[str, Tensor]:
+    def losses(self, random: np.random.Generator, step: int) -> dict[str, Tensor]:
         """The opening steps teach the points' parts alone. Those need many steps, and captions overfit in few."""
         clouds = self._examples.draw_clouds(random)
-        if opening:
-            terms = _point_terms(self.model.read_points(clouds.points, None), clouds)
+        rescuing = step >= _STEPS_TO_FIND_PARTS or self._recipe.fine_tune
+        if step < self._recipe.opening_steps:
+            terms = _point_terms(self.model.read_points(clouds.points, None), clouds, rescuing)
         else:
-            terms = self._all_terms(clouds, self._examples.draw_company(clouds, random))
+            terms = self._all_terms(clouds, self._examples.draw_company(clouds, random), rescuing)
         return {name: weight * terms[name]() for name, weight in self._recipe.active_losses.items() if name in terms}
 
-    def _all_terms(self, clouds: Clouds, batch: Company) -> Terms:
+    def _all_terms(self, clouds: Clouds, batch: Company, rescuing: bool) -> Terms:
         recipe, model = self._recipe, self.model
         views, prior = model.read_views(batch.views)
         points = model.read_points(clouds.points, prior)
@@ -91,7 +94,7 @@ class ShapeTask:
             return torch.stack([contrast(*pair) for pair in pairs]).mean()
 
         texts, shapes, first = model.text_vectors(query), model.shape_vectors(points, views), model.block_sizes[0]
-        return _point_terms(points, clouds) | {
+        return _point_terms(points, clouds, rescuing) | {
             "whole": lambda: across_modalities(text.whole, views.whole, points.whole),
             "between": lambda: across_modalities(*map(losses.pooled_parts, (text, views, points))),
             "within": lambda: ranks.mean(losses.within_sample_losses(points, text, batch.owners)),
@@ -114,9 +117,12 @@ class ShapeTask:
         save_model(path, self.model)
 
 
-def _point_terms(points: Reading, clouds: Clouds) -> Terms:
+def _point_terms(points: Reading, clouds: Clouds, rescuing: bool) -> Terms:
+    def rescue() -> Tensor | float:
+        return _RESCUE_WEIGHT * ranks.mean(losses.rescue_losses(points, clouds.targets, ranks.total)) if rescuing else 0
+
     return {
-        "points": lambda: ranks.mean(losses.target_losses(points, clouds.targets)),
+        "points": lambda: ranks.mean(losses.target_losses(points, clouds.targets)) + rescue(),
         "overlap": lambda: ranks.mean(losses.overlap_losses(points, clouds.targets)),
         "presence": lambda: ranks.mean(losses.presence_losses(points, clouds.real)),
     }

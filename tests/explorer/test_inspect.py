@@ -163,9 +163,11 @@ def test_the_project_under_the_debugger(qtbot, window, trained):
     assert health.currentIndex() == 0
     press("G", "G", "G", "G")
     comparison = window.findChild(Comparison)
-    comparison.other_run.setFocus()
-    press("Home", "Down")
     wait_for_jobs(qtbot, window)
     named = [each.overlay(trained.item(NAME)).points.chances().argmax(axis=1) for each in (first, second)]
     assert f"{np.mean(named[0] == named[1]):.1%}" in comparison.verdict.text()
     assert [title for title, _ in comparison.multiples.pictures][1::2] == ["Run 002: parts", "Run 001: parts"]
+    comparison.other_run.setFocus()
+    press("Down")
+    wait_for_jobs(qtbot, window)
+    assert comparison.multiples.pictures[-1][0] == "Run 002 at its end: parts"

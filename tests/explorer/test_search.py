@@ -74,7 +74,7 @@ def test_edit_a_recipe_train_compare_and_go_back_to_the_first_run(qtbot, open_wi
     press("Ctrl+4")
     click(page.edit_settings)
     dialog = dialog_of(qtbot, window, RecipeDialog)
-    for name, value in {"steps": "4", "points": "32", "validations": "2", "shapes": "one"}.items():
+    for name, value in {"steps": "4", "points": "32", "opening": "0", "validations": "2", "shapes": "one"}.items():
         dialog.fields[name].setFocus()
         press("Ctrl+A")
         type_text(value)

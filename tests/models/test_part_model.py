@@ -108,7 +108,8 @@ def test_an_unclaimed_part_gets_its_absent_vector(model):
     points = model.read_points(some_points(), prior)
     points.assignment[..., 2] = 0
     last_part = model.shape_vectors(points, views)[0, -10:]
-    torch.testing.assert_close(last_part, functional.normalize(model.shape_head(model.absent[2]), dim=0))
+    nothing = functional.pad(functional.layer_norm(model.absent[2], (16,), eps=1e-3), (0, 16))
+    torch.testing.assert_close(last_part, functional.normalize(model.shape_head(nothing), dim=0))
 
 
 def test_a_saved_model_loads_the_same_and_a_damaged_one_says_so(model, tmp_path):

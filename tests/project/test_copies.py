@@ -7,14 +7,14 @@ from partlens.cloud import Cloud, Mesh
 from partlens.errors import Cancelled, InputError, ProjectError
 from partlens.project import Project
 from partlens.project.copies import back_up, cut_batch, share_of
-from partlens.project.runs import list_runs, start_run
+from partlens.project.runs import labels_now, list_runs, start_run
 from support.store import ARM, LEG, fill, label, label_points, labels, new_item, picture, second_writer
 
 
 def test_a_backup_is_one_revision_with_its_history_and_runs(project, tmp_path):
     fill(project)
     label_points(project, "a", [0, 4], ARM)
-    start_run(project, "default", {}, [])
+    start_run(project, {"name": "default"}, [], labels_now(project))
     before = picture(project)
     with second_writer(project) as bob:
         back_up(project, tmp_path / "backup", lambda update: label(bob, "b", 0, LEG))

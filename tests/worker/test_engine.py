@@ -7,6 +7,8 @@ import time
 import pytest
 
 from partlens.project.runs import active_run
+from partlens.search.results import Query
+from partlens.training.recipes import load_recipe
 from partlens.worker import requests
 from partlens.worker.engine import UNASKED, Engine
 from partlens.worker.messages import Finished, Progressed
@@ -37,7 +39,7 @@ def training(message):
 
 
 def test_one_engine_reports_progress_cancels_refuses_and_goes_on_answering(engine, trained, tmp_path):
-    number = engine.submit(requests.Train(trained.root, "quick", steps=100_000))
+    number = engine.submit(requests.Train(trained.root, load_recipe("quick", {"steps": 100_000})))
     assert wait_for(engine, training).update.total == 100_000
     engine.cancel(number)
     assert outcome(engine, number).cancelled
@@ -45,7 +47,7 @@ def test_one_engine_reports_progress_cancels_refuses_and_goes_on_answering(engin
 
     assert "not a Partlens project" in outcome(engine, engine.submit(requests.Evaluate(tmp_path))).reason
 
-    answer = outcome(engine, engine.submit(requests.Search(trained.root, "a yellow stool", 1)))
+    answer = outcome(engine, engine.submit(requests.Search(trained.root, Query("a yellow stool"), 1)))
     assert isinstance(answer, Finished)
     assert answer.answer.hits[0].item.endswith("yellow-stool")
 

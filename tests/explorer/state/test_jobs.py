@@ -1,7 +1,7 @@
 from types import SimpleNamespace
 
 from partlens.progress import Update
-from partlens.worker.requests import Export
+from partlens.worker.requests import Export, MapParts
 from partlens_explorer.state import jobs as jobs_module
 from partlens_explorer.state.jobs import Job, Lane
 
@@ -32,3 +32,11 @@ def test_the_time_left_follows_the_pace_of_the_stage(qapp, monkeypatch):
     clock.now = 110
     job.advance(Update("Training", 500, 1000))
     assert job.seconds_left() == 50
+
+
+def test_the_asker_hears_of_a_cancelled_question_but_not_of_a_replaced_one(qtbot, jobs, seats):
+    heard = []
+    jobs.ask(MapParts(seats.root), "Replaced", heard.append, heard.append, Lane.WORK)
+    jobs.ask(MapParts(seats.root), "Cancelled", heard.append, heard.append, Lane.WORK).cancel()
+    qtbot.waitUntil(lambda: not jobs.running, timeout=60_000)
+    assert len(heard) == 1

@@ -127,6 +127,8 @@ class Comparison(ReadingPage):
         self.other_run.activated.connect(self.refresh)
 
     def draw(self, overlay: SlotOverlay) -> None:
+        if self._asked and self._asked[0].run != overlay.run:
+            self.other_run.clear()  # another run is active, so the choice starts afresh
         fill(self.other_run, self._others(overlay.run))
         chosen, item = self.other_run.currentData(), self.shell.scene.item
         self.other_run.setEnabled(bool(chosen))
@@ -155,7 +157,7 @@ class Comparison(ReadingPage):
                     options[f"{run.name} {run.recipe}, best weights"] = f"{run.name}/best"
                 if (run_folder(self.shell.project, run.name) / LAST_MODEL_FILE).exists():
                     options[f"{run.name} {run.recipe}, last weights"] = f"{run.name}/last"
-        return options
+        return dict(sorted(options.items(), key=lambda option: option[1].endswith("last")))
 
     def _pictures(self, overlay: SlotOverlay, title: str) -> list[tuple[str, np.ndarray]]:
         slots = np.array([rgb(numbered_colour(slot)) for slot in range(len(overlay.points.activation))])

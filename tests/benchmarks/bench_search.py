@@ -40,7 +40,7 @@ def median_ms(answer, texts):
 
 
 def exact_queries(searcher, texts):
-    """With CLIP in float32."""
+    """With CLIP in plain float32."""
     real, clip.has_bfloat16, device.has_bfloat16 = device.has_bfloat16, *[lambda _: False] * 2
     tokens = clip.Clip(searcher.embedder.features.clip, lambda _: None).encode_texts(texts)
     clip.has_bfloat16 = device.has_bfloat16 = real

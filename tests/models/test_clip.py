@@ -35,6 +35,7 @@ def test_features_equal_those_of_stock_open_clip():
     assert [is_cut(text) for text in texts] == [False, False, True]
     expected = stock.eval().encode_text(open_clip.tokenize(texts))
     assert_alike([each[-1] for each in tokens], expected)
+    np.testing.assert_allclose([each[-1] for each in clip.encode_texts(texts, exact=True)], expected, atol=5e-3)
 
     image = np.random.default_rng(0).integers(0, 256, (224, 224, 3), np.uint8)
     patches = clip.encode_images(image[None])

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from partlens.errors import ModelError
-from partlens.models.device import best_device, has_bfloat16, mixed_precision
+from partlens.models.device import QuickFloat32, best_device, has_bfloat16, mixed_precision
 from partlens.models.weights import fetch_weights
 from partlens.models.words import token_ids
 from partlens.progress import Progress, Update, silent
@@ -97,20 +97,23 @@ class Clip:
         self._device = best_device()
         self._model = pretrained_clip(name, progress).to(self._device, torch.float32).eval().requires_grad_(False)
         if has_bfloat16(self._device):
-            open_clip.convert_weights_to_lp(self._model, torch.bfloat16)  # the norms and embeddings stay exact
+            open_clip.convert_weights_to_lp(self._model.visual, torch.bfloat16)  # all but the norms
         self._ends = Tails(self._model, 0)
         statistics = clip_configs(name)[1]
         self._mean, self._std = (torch.tensor(statistics[key], device=self._device) for key in ("mean", "std"))
 
     @torch.inference_mode()
-    def encode_texts(self, texts: Sequence[str], leave: int = 0) -> list[np.ndarray]:
-        """A (tokens, width) float16 array for each text. Its last row is the whole text's feature."""
+    def encode_texts(self, texts: Sequence[str], leave: int = 0, exact: bool = False) -> list[np.ndarray]:
+        """A (tokens, width) float16 array for each text. Its last row is the whole text's feature.
+
+        A query should be `exact`: bfloat16 would change 3% of the top ten in a large index.
+        """
         model, ids = self._model, [torch.tensor(token_ids(text)) for text in texts]
         # The tower is causal, so padding only to the longest text changes nothing.
         tokens = nn.utils.rnn.pad_sequence(ids, batch_first=True).to(self._device)
         hidden = model.token_embedding(tokens) + model.positional_embedding[: tokens.shape[1]]
         mask, blocks = _causal_mask(hidden), model.transformer.resblocks
-        with mixed_precision(self._device):
+        with QuickFloat32() if exact else mixed_precision(self._device):
             for block in blocks[: len(blocks) - leave]:
                 hidden = block(hidden, attn_mask=mask)
             rows = (hidden if leave else self._ends.texts(hidden)).half().cpu().numpy()

@@ -1,6 +1,10 @@
 """Where models run, and in what precision."""
 
+from collections.abc import Callable
+from typing import Any
+
 import torch
+from torch.nn import functional
 
 
 def best_device() -> torch.device:
@@ -18,3 +22,12 @@ def has_bfloat16(device: torch.device) -> bool:
 
 def mixed_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device))
+
+
+class QuickFloat32(torch.overrides.TorchFunctionMode):
+    """Sends linear layers on the CPU through oneDNN, which takes half of MKL's time for a single short text."""
+
+    def __torch_function__(self, function: Callable, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if function is functional.linear and args[0].is_cpu and torch.backends.mkldnn.is_available():
+            return function(args[0].to_mkldnn(), *args[1:], **kwargs or {}).to_dense()
+        return function(*args, **kwargs or {})

@@ -70,8 +70,14 @@ class Features:
         return render_views(*self.upright(item), CAMERAS, MODEL_VIEW_SIZE)
 
     def encode_texts(self, texts: Sequence[str], progress: Progress = silent) -> Sequence[np.ndarray]:
-        """Like `text`, without the cache."""
-        return list(map(self._with_embeddings, texts, load_clip(self.clip, progress).encode_texts(texts, self._leave)))
+        """Like `text`, for queries: in full precision, and without the cache."""
+        return list(
+            map(
+                self._with_embeddings,
+                texts,
+                load_clip(self.clip, progress).encode_texts(texts, self._leave, exact=True),
+            )
+        )
 
     def encode_images(self, images: np.ndarray, progress: Progress = silent) -> np.ndarray:
         return load_clip(self.clip, progress).encode_images(images, self._leave)

@@ -63,7 +63,8 @@ class Index:
 
     def scores(self, query: np.ndarray, without: Collection[int] = ()) -> np.ndarray:
         """By item id, with -inf where there is no item."""
-        scores = np.where(self.present, self.vectors @ query, -np.inf)
+        # Not `@`: BLAS's threads would go on spinning, and slow down CLIP's for the next query.
+        scores = np.where(self.present, np.einsum("ij,j->i", self.vectors, query), -np.inf)
         scores[list(without)] = -np.inf
         return scores
 

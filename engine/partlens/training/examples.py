@@ -102,6 +102,8 @@ class Examples:
         )
         self._patch_targets = patch_targets(project, features, self.items, self._targets, self._dustbin, progress)
         self.has_targets = bool((self._targets >= 0).any())
+        if not self.has_targets:  # taught nothing but clutter and blank patches, every slot would go to the dustbin
+            self._patch_targets[:] = -1
         self._shapes: list[_Shape] = []
         self._texts: list[list[Sequence[Tensor]]] = []
         self._keep_on_device(progress)
@@ -172,7 +174,7 @@ class Examples:
             np.random.default_rng([self._recipe.seed, row]),
         )
         sample = clean = self._features.sample(item)
-        if random.random() < self._recipe.clutter:
+        if self.has_targets and random.random() < self._recipe.clutter:
             sample, strays = _with_clutter(clean, random)
             gaps = KDTree(clean["point"]).query(sample["point"][strays])[0]
             targets[strays] = np.where(gaps > _CLEAR_OF_SURFACE, self._dustbin, -1)

@@ -96,7 +96,8 @@ def test_one_shape_under_the_debugger(qtbot, window, trained, tmp_path):
     press("Z")
     wait_for_jobs(qtbot, window)
     muted = Searcher(trained).standing(item, TEXT, inspector.altered_vector(item, [slot], {}))
-    assert f"It would rank {muted.rank}, with {muted.hit.score:.2f}"[:-1] in slots.standing.text()
+    shown = slots.standing.text().partition(f"It would rank {muted.rank}, with ")[2]
+    assert float(shown.rstrip(".")) == pytest.approx(muted.hit.score, abs=1e-3)
 
     press("Alt+9")
     wrong = [float(swatch.text.split(": ")[1][:-1]) for swatch in window.colouring.legend() if "another" in swatch.text]

@@ -1,7 +1,6 @@
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QPushButton
 
 from partlens.project.runs import list_runs
 from partlens.search.results import Likeness, Query
@@ -40,7 +39,10 @@ def test_compose_save_and_present_a_query(qtbot, open_window, trained):
     composed = Query(RED_CHAIR, (Likeness(source, "chair/back"),))
     assert (searching.query, source in panel.grid.names) == (composed, False)
     press("F3")
-    click(next(each for each in panel.findChildren(QPushButton) if each.isVisible() and "back like" in each.text()))
+    piece = panel.pieces.itemAt(0).widget()
+    qtbot.waitUntil(piece.isVisible)
+    assert "back like" in piece.text()
+    click(piece)
     press("Ctrl+L")
     type_text("a green stool")
     press("Return", "F3", "Ctrl+Tab")

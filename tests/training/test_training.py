@@ -1,7 +1,9 @@
 import json
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
@@ -64,16 +66,21 @@ def test_a_killed_run_resumes_from_its_checkpoint_to_exactly_the_unbroken_result
     assert torch.equal(weights(trained, resumed), weights(trained, train(trained, recipe)))
 
 
+def forget_derived_data(project):
+    """Before both runs, because a feature's rounding depends on the batch that it was computed in."""
+    with closing(sqlite3.connect(project.root / "cache.sqlite")) as cache, cache:
+        cache.execute("DELETE FROM entries")
+
+
 def test_label_free_learns_the_same_from_scrambled_labels_and_segments(trained):
     recipe = TINY.changed({"teacher": load_recipe("label-free").teacher, "validations": 4})
+    forget_derived_data(trained)
     first, with_labels, random = train(trained, recipe), train(trained, TINY), np.random.default_rng(0)
     with trained.edit("Scramble") as edit:
         for item in trained.items():
             for part in random.permutation([part.id for part in trained.parts()])[:3].tolist():
                 edit.label_points(item, np.unique(random.integers(item.points, size=300)), part)
-    trained.cache.close()
-    (trained.root / "cache.sqlite").unlink()
-    del trained.cache
+    forget_derived_data(trained)
     assert torch.equal(weights(trained, train(trained, recipe)), weights(trained, first))
     assert train(trained, TINY).validation != with_labels.validation
 

@@ -97,12 +97,12 @@ def apply(
 ) -> None:
     """Use another project's model here: for search, for overlays, and to name unlabelled parts."""
     from partlens.project import Project
-    from partlens.project.runs import named_run
+    from partlens.project.runs import chosen_run
 
     with Project(project) as opened, Project(source) as trained, progress_bars() as progress:
         from partlens.training.shapes import apply_run
 
-        _report_run(apply_run(opened, trained, named_run(trained, run) if run else None, progress), as_json)
+        _report_run(apply_run(opened, trained, chosen_run(trained, run), progress), as_json)
 
 
 @app.command()
@@ -146,13 +146,13 @@ def evaluate(
 ) -> None:
     """Score a model on a split, in per cent."""
     from partlens.project import Project
-    from partlens.project.runs import named_run
+    from partlens.project.runs import chosen_run
 
     refuse_to_replace(per_query, overwrite)
     with Project(project) as opened, progress_bars() as progress:
         from partlens.search.evaluation import evaluate
 
-        result = evaluate(opened, split.lower(), progress, named_run(opened, run) if run else None, per_query)
+        result = evaluate(opened, split.lower(), progress, chosen_run(opened, run), per_query)
     for each in result["notes"]:
         note(each)
     report(as_json, result, _scores_in_words(result))

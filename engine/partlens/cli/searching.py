@@ -77,13 +77,13 @@ def captions_for(
 def health(project: ProjectArgument, run: RunOption = None, as_json: JsonOption = False) -> None:
     """Check a model for collapsed, dead and duplicate slots, and list where it fails."""
     from partlens.project import Project
-    from partlens.project.runs import named_run
+    from partlens.project.runs import chosen_run
 
     with Project(project) as opened, progress_bars() as progress:
         from partlens.search.health import check_health
         from partlens.search.inspector import Inspector
 
-        result = check_health(Inspector(opened, named_run(opened, run) if run else None), progress)
+        result = check_health(Inspector(opened, chosen_run(opened, run)), progress)
     lines = [result.summary]
     for title, rows in result.sections.items():
         lines += [
@@ -105,7 +105,7 @@ def inspect(
 ) -> None:
     """Save a model's attention, activations and assignments for one shape, its views and a text."""
     from partlens.project import Project
-    from partlens.project.runs import named_run
+    from partlens.project.runs import chosen_run
     from partlens.search.readings import save_arrays
 
     refuse_to_replace(out, overwrite)
@@ -113,7 +113,7 @@ def inspect(
         chosen = opened.item(item)
         from partlens.search.inspector import Inspector
 
-        inspector = Inspector(opened, named_run(opened, run) if run else None)
+        inspector = Inspector(opened, chosen_run(opened, run))
         text = text or next((caption.text for caption in opened.captions(chosen)), "")
         save_arrays(out, inspector.overlay(chosen, progress), inspector.counterparts(chosen, text, progress))
     print(f"Saved {out}.")

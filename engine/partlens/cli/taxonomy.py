@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from partlens.cli.common import JsonOption, ProjectArgument, report
+from partlens.cli.common import JsonOption, ProjectArgument, refuse_to_replace, report
 from partlens.errors import InputError
 
 if TYPE_CHECKING:
@@ -137,8 +137,7 @@ def export(
         parts = opened.parts(canonical(category))
     if not parts:
         raise InputError(f"The project has no parts of the category '{category}'.")
-    if file.exists() and not overwrite:
-        raise InputError(f"{file} already exists. Choose another name, or pass --overwrite.")
+    refuse_to_replace(file, overwrite)
     write_taxonomy(parts, file)
     report(as_json, {"parts": len(parts)}, f"Wrote {len(parts)} parts to {file}.")
 

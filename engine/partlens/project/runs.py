@@ -170,6 +170,11 @@ def _read(project: Project, run: Run, name: str) -> Any:
         raise ModelError(f"{path} is damaged. Train again.") from error
 
 
+def chosen_run(project: Project, name: str | None) -> Run | None:
+    """The run with this name or, without a name, the active one."""
+    return named_run(project, name) if name else active_run(project)
+
+
 def named_run(project: Project, name: str) -> Run:
     runs = {run.name: run for run in list_runs(project)}
     if run := runs.get(name) or runs.get(name.zfill(3)):

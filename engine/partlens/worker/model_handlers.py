@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from partlens.errors import ModelError
 from partlens.progress import Progress
 from partlens.project import Project
-from partlens.project.runs import active_run, named_run
+from partlens.project.runs import chosen_run, named_run
 from partlens.worker import requests
 from partlens.worker.dispatch import handle
 
@@ -115,7 +115,7 @@ def _searcher(root: Path) -> "Searcher":
 
 
 def _inspector(root: Path, name: str | None = None, last: bool = False) -> "Inspector":
-    run = named_run(_project(root), name) if name else active_run(_project(root))
+    run = chosen_run(_project(root), name)
     if run is None:
         raise ModelError("Train a model to see its slots and prototypes.")
     load = _loaded_inspector if run.finished else _loaded_inspector.__wrapped__  # its weights may still change

@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,6 +12,19 @@ import platformdirs
 def user_folder() -> Path:
     """Where the window keeps its settings and the demo."""
     return platformdirs.user_data_path("Partlens", appauthor=False)
+
+
+def files_under(sources: Iterable[Path]) -> Iterator[Path]:
+    """The files that are named, and those in the folders. Hidden ones, projects and linked folders are passed over."""
+    for source in sources:
+        if not source.is_dir():
+            yield source
+        for place, folders, files in os.walk(source):
+            if "project.sqlite" in files:
+                folders.clear()
+                continue
+            folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "__MACOSX")
+            yield from (Path(place, name) for name in sorted(files) if not name.startswith("."))
 
 
 @contextmanager

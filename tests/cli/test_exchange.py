@@ -26,7 +26,7 @@ def test_import_label_split_and_export(run, tmp_path):
     write_cloud(tmp_path / "in" / "a.ply", THREE, label=[0, 1, 1])
     bad = write(tmp_path / "in" / "bad.ply", "ply")
 
-    assert json.loads(run("import", project, tmp_path / "in", "--preview", "--json")[1])["shapes"] == 2
+    assert json.loads(run("import", project, tmp_path / "in", "--preview", "--json")[1])["items"] == 2
     assert not project.exists()
     status, output, _ = run(
         "import", project, tmp_path / "in", "--category", "Chair", "--parts", "back, seat", "--json"

@@ -214,7 +214,7 @@ def test_the_preview_counts_everything_and_reads_a_few(tmp_path):
         write_cloud(tmp_path / "chairs" / f"{number}.ply", points * 1000, label=labels)
     write(tmp_path / "chairs" / "captions.json", '{"1": "plain"}')
     preview = preview_sources([tmp_path / "chairs"], ImportOptions(parts=["back"]))
-    assert (preview.shapes, preview.layouts, preview.categories) == (20, {"PLY": 20}, {"chair": 20})
+    assert (preview.items, preview.layouts, preview.categories) == (20, {"PLY": 20}, {"chair": 20})
     assert (len(preview.captions), len(preview.samples), preview.unnamed_labels) == (1, 6, [1, 2])
     assert preview.samples[0].points.shape == (4096, 3)
     assert np.abs(preview.samples[0].points).max() < 0.5

@@ -5,10 +5,10 @@ import numpy as np
 from partlens.cloud import Cloud
 from partlens.project import NewItem
 from partlens.project.taxonomy import built_in_parts
-from partlens.training.recipes import Recipe
+from partlens.training.shape_recipe import ShapeRecipe
 
 COLOURS = {"red": (210, 30, 30), "green": (30, 170, 50), "blue": (30, 60, 210), "yellow": (235, 220, 40)}
-TINY = Recipe(
+TINY = ShapeRecipe(
     name="tiny", steps=12, opening=0, validations=2, shapes=6, points=64, model={"width": 16, "global_width": 16}
 )
 

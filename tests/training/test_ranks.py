@@ -18,12 +18,12 @@ from partlens.progress import silent
 from partlens.project import Project
 from partlens.search.scored_parts import parts_told_apart
 from partlens.training import ranks
-from partlens.training.recipes import Recipe
+from partlens.training.shape_recipe import ShapeRecipe
 from partlens.training.shape_task import ShapeTask
 
 def one_step(out):
     project = Project(sys.argv[1])
-    task = ShapeTask(project, Recipe.model_validate_json(sys.argv[2]), parts_told_apart(project), silent)
+    task = ShapeTask(project, ShapeRecipe.model_validate_json(sys.argv[2]), parts_told_apart(project), silent)
     losses = task.losses(np.random.default_rng(0), step=1000)
     sum(losses.values()).backward()
     ranks.average_gradients(task.model)

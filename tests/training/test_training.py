@@ -55,10 +55,10 @@ def test_a_killed_run_resumes_from_its_checkpoint_to_exactly_the_unbroken_result
     script = """if True:
         import os, sys
         from partlens.project import Project
-        from partlens.training.recipes import Recipe
+        from partlens.training.shape_recipe import ShapeRecipe
         from partlens.training.shapes import train
         kill = lambda update: update.stage == "Training" and update.done == 102 and os._exit(9)
-        train(Project(sys.argv[1]), Recipe.model_validate_json(sys.argv[2]), progress=kill)"""
+        train(Project(sys.argv[1]), ShapeRecipe.model_validate_json(sys.argv[2]), progress=kill)"""
     assert subprocess.run([sys.executable, "-c", script, trained.root, recipe.model_dump_json()]).returncode == 9
     updates = []
     resumed = train(trained, TINY, resume=True, progress=updates.append)

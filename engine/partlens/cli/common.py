@@ -5,17 +5,34 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from partlens.errors import InputError
 from partlens.progress import Progress, Update
 
+if TYPE_CHECKING:
+    from partlens.project import Project
+
 ProjectArgument = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project's folder.", show_default=False)]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
+KindOption = Annotated[
+    Literal["shapes", "landmarks", "photos"], typer.Option(case_sensitive=False, help="Of collection.")
+]
 RunOption = Annotated[str | None, typer.Option("--run", help="A run's name, instead of the active run.")]
 OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace a file that is in the way.")]
+
+
+@contextmanager
+def opened_as(kind: str, root: Path) -> Iterator["Project"]:
+    """The project, for a command that serves only one kind of collection."""
+    from partlens.project import Project
+
+    with Project(root) as project:
+        if project.kind != kind:
+            raise InputError(f"This command is for {kind}, and {root} holds {project.kind}.")
+        yield project
 
 
 def refuse_to_replace(path: Path | None, overwrite: bool) -> None:

@@ -1,6 +1,7 @@
 """Commands that move data into and out of a project."""
 
 from collections import Counter
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -31,23 +32,27 @@ def import_(
     ] = None,
     level: Annotated[int, typer.Option(help="The level of PartNet's hierarchy: 1, 2 or 3.")] = 1,
     points: Annotated[int, typer.Option(help="How many points to sample from each mesh.")] = 10_000,
+    kind: Annotated[str | None, typer.Option(help="shapes, landmarks or photos. Else the sources decide.")] = None,
+    landmark: Annotated[str | None, typer.Option(help="The landmark's name. Else it is the folder's.")] = None,
     preview: Annotated[bool, typer.Option("--preview", help="Only say what would be imported.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Create or extend a project from files, folders or data sets."""
-    from partlens.exchange.importing import ImportOptions, import_sources
-    from partlens.exchange.options import part_names
+    from partlens.exchange.options import ImportOptions, part_names
+    from partlens.kinds import KINDS, kind_for
     from partlens.project import Project
 
     if not (sources or captions or taxonomy):
         raise InputError("Name the files or folders to import after the project's folder.")
     axis = up and up.strip().lower().removeprefix("+")
-    options = ImportOptions(category, part_names(parts), captions or (), taxonomy, axis, level, points)
+    kind = kind and kind.strip().lower().removesuffix("s") + "s"
+    options = ImportOptions(category, part_names(parts), captions or (), taxonomy, axis, level, points, kind, landmark)
     if preview:
         _preview(project, sources or [], options, as_json)
         return
     with Project(project) if Project.exists(project) else Project.create(project) as opened, progress_bars() as bars:
-        result = import_sources(opened, sources or (), options, bars)
+        opened.become(kind_for(opened, sources or (), options))
+        result = KINDS[opened.kind].import_sources(opened, sources or (), options, bars)
     if as_json or not result.failed:
         report(as_json, asdict(result), result.summary())
     if result.failed:
@@ -55,15 +60,13 @@ def import_(
 
 
 def _preview(project: Path, sources: list[Path], options: "ImportOptions", as_json: bool) -> None:
-    from partlens.exchange.preview import preview_sources
+    from partlens.kinds import KINDS, kind_for
+    from partlens.progress import silent
     from partlens.project import Project
 
-    categories: set[str] = set()
-    if Project.exists(project):
-        with Project(project) as opened:
-            categories = {item.category for item in opened.items()}
-    found = preview_sources(sources, options, categories=categories)
-    data = {name: getattr(found, name) for name in ("shapes", "layouts", "categories", "unnamed_labels")}
+    with Project(project) if Project.exists(project) else nullcontext() as opened:
+        found = KINDS[kind_for(opened, sources, options)].preview(opened, sources, options, silent)
+    data = {name: getattr(found, name) for name in ("kind", "items", "layouts", "categories", "unnamed_labels")}
     data["up"] = {sample.name: sample.orientation.up for sample in found.samples}
     data |= {"captions": list(map(str, found.captions)), "refused": list(map(asdict, found.refused))}
     report(as_json, data, found.summary())
@@ -79,11 +82,11 @@ def export(
     as_json: JsonOption = False,
 ) -> None:
     """Write the project's shapes and labels in a form that other programs read."""
-    from partlens.exchange import exporting
+    from partlens.kinds import kind_of
     from partlens.project import Project
 
     with Project(project) as opened, progress_bars() as bars:
-        result = exporting.export(opened, out, format.lower(), overwrite, bars, suggestions)
+        result = kind_of(opened).export(opened, out, format.lower(), overwrite, bars, suggestions)
     report(as_json, asdict(result), result.summary())
 
 
@@ -112,19 +115,15 @@ def split(
     as_json: JsonOption = False,
 ) -> None:
     """Set the splits from a table, or give stable ones to the items that have none."""
-    from partlens.exchange.duplicates import find_near_duplicates
-    from partlens.exchange.options import near_duplicate_lines
-    from partlens.exchange.splits import make_stable_splits, set_splits
+    from partlens.kinds import kind_of
     from partlens.project import Project
 
     with Project(project) as opened, progress_bars() as bars:
-        count, unknown = set_splits(opened, file) if file else (make_stable_splits(opened), [])
+        facts, notes = kind_of(opened).split(opened, file, bars)
         sizes = Counter(item.split or "none" for item in opened.items())
-        pairs = find_near_duplicates(opened, progress=bars)
-    _note_unknown(unknown)
-    text = f"Set {count:,} splits. Now: " + ", ".join(f"{size:,} {name}" for name, size in sizes.most_common())
-    data = {"set": count, "splits": sizes, "unknown_items": unknown, "near_duplicates": list(map(asdict, pairs))}
-    report(as_json, data, "\n".join([text, *near_duplicate_lines(pairs)]))
+    _note_unknown(facts.get("unknown_items", []))
+    text = f"Set {facts['set']:,} splits. Now: " + ", ".join(f"{size:,} {name}" for name, size in sizes.most_common())
+    report(as_json, facts | {"splits": sizes}, "\n".join([text, *notes]))
 
 
 def _note_unknown(names: list[str]) -> None:

@@ -1,12 +1,13 @@
 """Commands that train and score models."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from partlens.cli.common import (
     JsonOption,
+    KindOption,
     OverwriteOption,
     ProjectArgument,
     RunOption,
@@ -16,8 +17,10 @@ from partlens.cli.common import (
     report,
 )
 from partlens.errors import InputError
+from partlens.traits import TRAITS
 
 if TYPE_CHECKING:
+    from partlens.project import Project
     from partlens.project.runs import Run
 
 app = typer.Typer()
@@ -75,17 +78,17 @@ def train(
     pairs = [change.partition("=") for change in changes or []]
     if malformed := [name for name, equals, _ in pairs if not equals]:
         raise InputError(f"Write --set as NAME=VALUE, not '{malformed[0]}'.")
-    chosen = load_recipe(recipe, {name.strip(): value.strip() for name, _, value in pairs})
     with Project(project) as opened:
+        chosen = load_recipe(recipe, {name.strip(): value.strip() for name, _, value in pairs}, opened.kind)
+        from partlens.kinds import kind_of
         from partlens.progress import silent
         from partlens.training import ranks
-        from partlens.training.shapes import train
 
         with ranks.joined(), progress_bars() as progress:
             is_first = not ranks.own()
-            run = train(opened, chosen, resume, progress if is_first else silent)
-    if is_first:
-        _report_run(run, as_json)
+            run = kind_of(opened).train(opened, chosen, resume, progress if is_first else silent)
+        if is_first:
+            _report_run(opened, run, as_json)
 
 
 @app.command()
@@ -100,17 +103,17 @@ def apply(
     from partlens.project.runs import chosen_run
 
     with Project(project) as opened, Project(source) as trained, progress_bars() as progress:
-        from partlens.training.shapes import apply_run
+        from partlens.kinds import kind_of
 
-        _report_run(apply_run(opened, trained, chosen_run(trained, run), progress), as_json)
+        _report_run(opened, kind_of(opened).apply_run(opened, trained, chosen_run(trained, run), progress), as_json)
 
 
 @app.command()
-def recipes(as_json: JsonOption = False) -> None:
+def recipes(kind: KindOption = "shapes", as_json: JsonOption = False) -> None:
     """List the training recipes. With --json, every setting of each."""
     from partlens.training.recipes import load_recipe, recipe_names
 
-    shipped = [load_recipe(name) for name in recipe_names()]
+    shipped = [load_recipe(name, kind=kind) for name in recipe_names(kind)]
     report(as_json, [each.model_dump() for each in shipped], "\n".join(f"{r.name:<14}{r.summary}" for r in shipped))
 
 
@@ -127,10 +130,11 @@ def runs(
     with Project(project) as opened:
         if use:
             activate_run(opened, named_run(opened, use))
-        every, active = list_runs(opened), active_run(opened)
+        every, active, kind = list_runs(opened), active_run(opened), opened.kind
     states = ["active" if run == active else "finished" if run.finished else "stopped" for run in every]
     lines = [
-        f"{run.name:<6}{run.recipe:<14}{state:<10}{_validation(run)}" for run, state in zip(every, states, strict=True)
+        f"{run.name:<6}{run.recipe:<14}{state:<10}{_validation(kind, run)}"
+        for run, state in zip(every, states, strict=True)
     ]
     report(as_json, [run.model_dump() | {"active": run == active} for run in every], "\n".join(lines) or "No runs yet.")
 
@@ -150,38 +154,25 @@ def evaluate(
 
     refuse_to_replace(per_query, overwrite)
     with Project(project) as opened, progress_bars() as progress:
-        from partlens.search.evaluation import evaluate
+        from partlens.kinds import kind_of
 
-        result = evaluate(opened, split.lower(), progress, chosen_run(opened, run), per_query)
+        kind = kind_of(opened)
+        result = kind.evaluate(opened, split.lower(), progress, chosen_run(opened, run), per_query)
     for each in result["notes"]:
         note(each)
-    report(as_json, result, _scores_in_words(result))
+    report(as_json, result, kind.scores_in_words(result))
 
 
-def _report_run(run: "Run", as_json: bool) -> None:
-    lines = [f"Run {run.name} is active, with the weights of step {run.best_step:,}.", _validation(run), *run.notes]
-    report(as_json, run.model_dump(), "\n".join(filter(None, lines)))
+def _report_run(project: "Project", run: "Run", as_json: bool) -> None:
+    from partlens.project.runs import active_run
+
+    is_active = run == active_run(project)
+    state = f"Run {run.name} is {'active' if is_active else 'finished'}, with the weights of step {run.best_step:,}."
+    lines = [state, _validation(project.kind, run), *run.notes]
+    report(as_json, run.model_dump() | {"active": is_active}, "\n".join(filter(None, lines)))
 
 
-def _validation(run: "Run") -> str:
-    names = {
-        "text_to_shape_rr@5": "text to shape RR@5",
-        "shape_to_text_rr@5": "shape to text RR@5",
-        "part_miou": "mIoU",
-    }
+def _validation(kind: str, run: "Run") -> str:
+    names = TRAITS[kind].headline
     scores = ", ".join(f"{name} {run.validation[key]:.1f}" for key, name in names.items() if key in run.validation)
     return scores and f"Validation: {scores}"
-
-
-def _scores_in_words(result: dict[str, Any]) -> str:
-    def interval(name: str, of: str = "") -> str:
-        low, high = result["intervals"][name]
-        return f"   (95% interval{of}: {low:.1f} to {high:.1f})"
-
-    lines = [f"{result['split']} split: {result['items']:,} shapes, {result['queries']:,} captions"]
-    for way in ("text_to_shape", "shape_to_text"):
-        scores = "   ".join(f"{name.upper()} {value:5.1f}" for name, value in (result[way] or {}).items())
-        lines.append(f"{way.replace('_', ' '):<16}{scores + interval(way, ' of RR@5') if scores else 'needs captions'}")
-    miou = result["part_miou"]
-    parts = "needs labels, and a model with slots" if miou is None else f"{miou:.1f}{interval('part_miou')}"
-    return "\n".join([*lines, f"{'part mIoU':<16}{parts}"])

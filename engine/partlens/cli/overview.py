@@ -12,19 +12,19 @@ app = typer.Typer()
 @app.command()
 def info(project: ProjectArgument, as_json: JsonOption = False) -> None:
     """Summarise a project."""
+    from partlens.kinds import kind_of
     from partlens.project import Project
     from partlens.project.runs import active_run
 
     with Project(project) as opened:
-        items, segments, run = opened.items(), opened.all_segments(), active_run(opened)
+        items, run = opened.items(), active_run(opened)
         summary = {
             "kind": opened.kind,
             "items": len(items),
             "points": sum(item.points for item in items),
             "captions": len(opened.captions()),
-            "categories": Counter(item.category for item in items),
             "splits": Counter(item.split or "none" for item in items),
-            "segments": Counter(each.status or "unnamed" for item in items for each in segments[item.id]),
+            **kind_of(opened).summary(opened),
             "run": run and run.name,
         }
 
@@ -33,4 +33,4 @@ def info(project: ProjectArgument, as_json: JsonOption = False) -> None:
             return ", ".join(f"{count:,} {name}" for name, count in value.most_common())
         return f"{value:,}" if isinstance(value, int) else str(value or "none")
 
-    report(as_json, summary, "\n".join(f"{name:<12}{in_words(value)}" for name, value in summary.items()))
+    report(as_json, summary, "\n".join(f"{name:<17}{in_words(value)}" for name, value in summary.items()))

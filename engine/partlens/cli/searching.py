@@ -12,6 +12,7 @@ from partlens.cli.common import (
     ProjectArgument,
     RunOption,
     note,
+    opened_as,
     progress_bars,
     refuse_to_replace,
     report,
@@ -33,7 +34,7 @@ def search(
     count: CountOption = 10,
     as_json: JsonOption = False,
 ) -> None:
-    """Rank the shapes by how well they fit a description, other shapes' parts, or a picture."""
+    """Rank the items by how well they fit a description, other items or their parts, or a picture."""
     from partlens.project import Project
     from partlens.project.taxonomy import named_part
     from partlens.search.results import Likeness, Query
@@ -48,27 +49,27 @@ def search(
             return Likeness(name, named_part(opened.parts(opened.item(name).category), part).id)
 
         query = Query(text, tuple(map(likeness, like or [])), image)
-        from partlens.search.searcher import Searcher
+        from partlens.kinds import kind_of
 
-        results = Searcher(opened).search(query, count, progress)
+        results = kind_of(opened).finder(opened).search(query, count, progress)
     for each in results.notes:
         note(each)
     lines = [f"{hit.score:7.3f}  {hit.item}" for hit in results.hits]
-    report(as_json, [asdict(hit) for hit in results.hits], "\n".join(lines) or "The project has no shapes to rank.")
+    report(as_json, [asdict(hit) for hit in results.hits], "\n".join(lines) or "The project has nothing to rank.")
 
 
 @app.command("captions-for")
 def captions_for(
     project: ProjectArgument, item: ItemArgument, count: CountOption = 10, as_json: JsonOption = False
 ) -> None:
-    """Rank the project's captions by how well they fit a shape."""
+    """Rank the project's captions by how well they fit an item."""
     from partlens.project import Project
 
     with Project(project) as opened, progress_bars() as progress:
         chosen = opened.item(item)
-        from partlens.search.searcher import Searcher
+        from partlens.kinds import kind_of
 
-        hits = Searcher(opened).captions_for(chosen, count, progress)
+        hits = kind_of(opened).finder(opened).captions_for(chosen, count, progress)
     lines = [f"{hit.score:7.3f}  {hit.text}  ({hit.item})" for hit in hits]
     report(as_json, [hit._asdict() for hit in hits], "\n".join(lines) or "The project has no captions.")
 
@@ -76,10 +77,9 @@ def captions_for(
 @app.command()
 def health(project: ProjectArgument, run: RunOption = None, as_json: JsonOption = False) -> None:
     """Check a model for collapsed, dead and duplicate slots, and list where it fails."""
-    from partlens.project import Project
     from partlens.project.runs import chosen_run
 
-    with Project(project) as opened, progress_bars() as progress:
+    with opened_as("shapes", project) as opened, progress_bars() as progress:
         from partlens.search.health import check_health
         from partlens.search.inspector import Inspector
 
@@ -104,12 +104,11 @@ def inspect(
     overwrite: OverwriteOption = False,
 ) -> None:
     """Save a model's attention, activations and assignments for one shape, its views and a text."""
-    from partlens.project import Project
     from partlens.project.runs import chosen_run
     from partlens.search.readings import save_arrays
 
     refuse_to_replace(out, overwrite)
-    with Project(project) as opened, progress_bars() as progress:
+    with opened_as("shapes", project) as opened, progress_bars() as progress:
         chosen = opened.item(item)
         from partlens.search.inspector import Inspector
 
@@ -127,10 +126,9 @@ def turntable(
     overwrite: OverwriteOption = False,
 ) -> None:
     """Save an animation of a shape turning."""
-    from partlens.project import Project
     from partlens.shapes.turntable import save_turntable
 
     refuse_to_replace(out, overwrite)
-    with Project(project) as opened, progress_bars() as progress:
+    with opened_as("shapes", project) as opened, progress_bars() as progress:
         save_turntable(opened, opened.item(item), out, progress)
     print(f"Saved {out}.")

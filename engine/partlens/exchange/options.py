@@ -8,6 +8,7 @@ from pathlib import Path
 from partlens.cloud import Orientation
 from partlens.errors import InputError
 from partlens.formats.shape import MAX_POINTS, MESH_POINTS
+from partlens.traits import TRAITS
 
 _LINES_SHOWN = 10
 
@@ -21,8 +22,12 @@ class ImportOptions:
     up: str | None = None
     level: int = 1  # of PartNet's hierarchy
     mesh_points: int = MESH_POINTS
+    kind: str | None = None  # of collection, where the sources should not decide
+    landmark: str | None = None  # the name of the one that the sources show
 
     def __post_init__(self) -> None:
+        if self.kind not in (None, *TRAITS):
+            raise InputError(f"'{self.kind}' is not a kind of collection. Use one of: {', '.join(TRAITS)}.")
         if self.up is not None:
             Orientation(self.up)
         if self.level not in (1, 2, 3):
@@ -53,6 +58,7 @@ class ImportReport:
     duplicates: list[Duplicate] = field(default_factory=list)  # the same points under another name
     near_duplicates: list[Duplicate] = field(default_factory=list)  # nearly the same shape in another split
     notes: list[str] = field(default_factory=list)
+    noun: str = "shape"
 
     @property
     def failed(self) -> bool:
@@ -61,11 +67,11 @@ class ImportReport:
 
     def summary(self) -> str:
         captions = f" and {counted(self.captions, 'caption')}" * bool(self.captions)
-        lines = [f"Imported {counted(self.imported, 'shape')}{captions}."]
+        lines = [f"Imported {counted(self.imported, self.noun)}{captions}."]
         if self.already_there:
             lines[0] += f" Already in the project: {self.already_there:,}, of which {self.updated:,} were updated."
         lines += listed([f"Refused {each.source}: {each.reason}" for each in self.refused])
-        lines += listed([f"{each.item} has the same points as {each.of}." for each in self.duplicates])
+        lines += listed([f"{each.item} is a copy of {each.of}." for each in self.duplicates])
         return "\n".join(lines + near_duplicate_lines(self.near_duplicates) + listed(self.notes))
 
 

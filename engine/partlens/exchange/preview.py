@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +14,7 @@ from partlens.exchange.plan import Plan
 from partlens.exchange.segments import source_label
 from partlens.geometry.neighbourhoods import sample_rows
 from partlens.progress import Progress, silent
+from partlens.traits import TRAITS
 
 _SAMPLES = 6
 _SAMPLE_POINTS = 4096
@@ -31,17 +32,21 @@ class Sample:
 
 @dataclass(frozen=True)
 class Preview:
-    shapes: int
+    items: int
     layouts: dict[str, int]  # shapes by format or data set
     categories: dict[str, int]  # as far as it is known without reading every file
     captions: list[Path]
     refused: list[Refusal]  # likewise
     samples: list[Sample]
     unnamed_labels: list[int]  # label numbers in the samples that `ImportOptions.parts` could name
+    kind: str = "shapes"
+    pictures: list[tuple[str, bytes]] = field(default_factory=list)  # a few photos: a name and a working copy
+    notes: list[str] = field(default_factory=list)
 
     def summary(self) -> str:
         layouts = ", ".join(f"{count:,} {name}" for name, count in self.layouts.items())
-        lines = [f"Found {counted(self.shapes, 'shape')}: {layouts}." if self.shapes else "Found no shapes."]
+        noun = TRAITS[self.kind].noun
+        lines = [f"Found {counted(self.items, noun)}: {layouts}." if self.items else f"Found no {noun}s."]
         if self.categories:
             lines.append(f"Category: {', '.join(self.categories)}.")
         if ups := dict.fromkeys(sample.orientation.up.upper() for sample in self.samples):
@@ -52,7 +57,9 @@ class Preview:
             lines.append(f"Captions: {', '.join(path.name for path in self.captions[:5])}.")
         if self.unnamed_labels:
             lines.append(f"Label numbers without a part: {', '.join(map(str, self.unnamed_labels[:20]))}.")
-        return "\n".join(lines + listed([f"Cannot use {each.source}: {each.reason}" for each in self.refused], 3))
+        return "\n".join(
+            lines + self.notes + listed([f"Cannot use {each.source}: {each.reason}" for each in self.refused], 3)
+        )
 
 
 def preview_sources(

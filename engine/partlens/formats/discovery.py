@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 import h5py
 
 from partlens.errors import InputError
+from partlens.files import files_under
 from partlens.formats import captions, shapenetpart
 from partlens.formats.columns import AXES
 from partlens.formats.hdf5 import find_hdf5
@@ -71,6 +73,16 @@ def discover(sources: Sequence[Path], options: ReadOptions, progress: Progress =
         found.refused += [(source, "The folder holds no files that Partlens reads.") for source in sources]
     found.entries = list({(entry.path, entry.name): entry for entry in found.entries}.values())
     return found
+
+
+def holds_shapes(sources: Sequence[Path]) -> bool:
+    """Whether any file is a shape's. Texts count only where they hold points, since photos come with lists too."""
+    for path in files_under(sources):
+        suffix = path.suffix.lower()
+        with suppress(InputError, OSError):
+            if suffix in (*SUFFIXES, *_UNREAD_3D) and (suffix not in _ANY_TEXT or holds_points(read_head(path)[0])):
+                return True
+    return False
 
 
 def _search_folder(top: Path, options: ReadOptions, found: Found, progress: Progress) -> None:

@@ -12,8 +12,14 @@ from partlens.errors import ProjectError
 from partlens.files import written_whole
 
 FILE_NAME = "project.sqlite"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"PLNS")
+
+
+def _schema_after(version: int) -> str:
+    """The SQL that takes a project from this format to today's."""
+    files = (Path(__file__).with_name("schema") / f"{each + 1}.sql" for each in range(version, FORMAT_VERSION))
+    return "".join(path.read_text(encoding="utf-8") for path in files)
 
 
 def create_database(root: Path, kind: str) -> None:
@@ -21,7 +27,7 @@ def create_database(root: Path, kind: str) -> None:
         connection.executescript(
             "PRAGMA journal_mode = OFF;"  # the rename makes it whole
             f"BEGIN; PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};\n"
-            + Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
+            + _schema_after(0)
         )
         connection.executemany("INSERT INTO settings VALUES (?, ?)", [("kind", json.dumps(kind)), ("revision", "0")])
         connection.commit()
@@ -67,6 +73,22 @@ class Database:
                 f"{self._path.parent} was saved by a newer Partlens (format {version}; this one reads up to "
                 f"{FORMAT_VERSION}). Update Partlens to open it. Nothing was changed."
             )
+        if version < FORMAT_VERSION:
+            self._migrate(version)
+
+    def _migrate(self, version: int) -> None:
+        """In one transaction. A project that cannot be written is migrated in a private copy, to be looked at."""
+        script = f"BEGIN IMMEDIATE; {_schema_after(version)} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
+        try:
+            self._connection.executescript(script)
+        except sqlite3.OperationalError:
+            self._connection.rollback()
+            if self._connection.execute("PRAGMA user_version").fetchone() == (FORMAT_VERSION,):
+                return  # another process was quicker
+            with closing(self._connection) as stored:
+                self._connection = sqlite3.connect("", isolation_level=None)
+                stored.backup(self._connection)
+            self._connection.executescript(f"{script} PRAGMA query_only = ON;")
 
     @contextmanager
     def transaction(self) -> Iterator[int]:

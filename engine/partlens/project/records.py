@@ -128,3 +128,4 @@ class NewItem:
     orientation: Orientation = field(default_factory=Orientation)
     split: str | None = None
     source: str = ""
+    arrays: Mapping[str, np.ndarray] = field(default_factory=dict)  # of any length, such as a reconstruction's tracks

@@ -79,7 +79,28 @@ class Shards:
                 if item.mesh:
                     file[f"meshes/{start}/vertices"] = item.mesh.vertices
                     file[f"meshes/{start}/faces"] = item.mesh.faces
+                for name, values in item.arrays.items():
+                    file[f"arrays/{start}/{name}"] = values
         return [(shard, start) for start in starts]
+
+    def write_files(self, files: Sequence[bytes]) -> list[tuple[str, int]]:
+        """Store photos end to end in one shard, and return it with each one's first byte."""
+        shard = f"{uuid.uuid4().hex}.h5"
+        if files:
+            with written_whole(self._folder / shard) as partial, h5py.File(partial, "w") as file:
+                file.attrs["fields"] = "[]"
+                file["files"] = np.frombuffer(b"".join(files), np.uint8)
+        return [(shard, start) for start in accumulate(map(len, files), initial=0)][:-1]
+
+    def file(self, item: Item, length: int) -> bytes:
+        with self._reading(item) as (_, columns, _):
+            return columns["files"][item.start : item.start + length].tobytes()
+
+    def arrays(self, item: Item, names: Iterable[str] | None = None) -> dict[str, np.ndarray]:
+        """Those of `NewItem.arrays`, or just the named ones."""
+        with self._reading(item) as (file, _, _):
+            group = file.get(f"arrays/{item.start}", {})
+            return {name: group[name][()] for name in (group if names is None else names)}
 
     def cloud(self, item: Item, with_fields: bool) -> Cloud:
         rows = slice(item.start, item.start + item.points)
@@ -110,7 +131,7 @@ class Shards:
         try:
             if item.shard not in self._open:
                 file = h5py.File(path, "r", locking=False)
-                columns = {name: file[name] for name in file if name != "meshes"}
+                columns = {name: file[name] for name in file if name not in ("meshes", "arrays")}
                 self._open[item.shard] = file, columns, json.loads(file.attrs["fields"])
                 if len(self._open) > _OPEN_FILES:
                     self._open.popitem(last=False)[1][0].close()
@@ -118,5 +139,5 @@ class Shards:
             yield self._open[item.shard]
         except (OSError, KeyError) as error:
             raise ProjectError(
-                f"The points of '{item.name}' cannot be read: {path} is missing or damaged. Restore it from a backup."
+                f"'{item.name}' cannot be read: {path} is missing or damaged. Restore it from a backup."
             ) from error

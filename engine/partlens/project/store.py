@@ -5,7 +5,7 @@ import hashlib
 import json
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -23,6 +23,7 @@ from partlens.project.moves import PointSegments, count_segments
 from partlens.project.records import Caption, Item, NewItem, Part, Segment, StoredDescription, Suggestion
 from partlens.project.shards import Shards
 from partlens.project.taxonomy import insert_parts, select_parts, successor
+from partlens.traits import TRAITS
 
 _SEGMENTS = """
     SELECT segments.item, segments.id, size, segments.name,
@@ -32,6 +33,9 @@ _SEGMENTS = """
     FROM segments JOIN items ON items.id = segments.item
     LEFT JOIN suggestions ON suggestions.item = segments.item AND suggestions.segment = segments.id
     LEFT JOIN parts ON parts.id = suggestions.part AND NOT parts.retired AND parts.category = items.category"""
+
+
+Places = list[tuple[str, int]]  # a shard and a start in it, for each item
 
 
 class _Summary(NamedTuple):
@@ -57,15 +61,16 @@ class Project:
         self.root = Path(root).resolve()
         self.database = database.Database(self.root)
         self.history = History(self.database, author or os.environ.get("PARTLENS_AUTHOR") or getpass.getuser())
-        self.kind: str = self.database.setting("kind")
-        self._shards = Shards(self.root / "shards")
-        self._point_segments = PointSegments(self.database, self._shards)
+        self.shards = Shards(self.root / "shards")
+        self._point_segments = PointSegments(self.database, self.shards)
         self._swept = False
 
     @classmethod
     def create(cls, root: str | Path, kind: str = "shapes", author: str | None = None) -> Self:
         """Make a project in a new or empty folder."""
         root = Path(root)
+        if kind not in TRAITS:
+            raise InputError(f"'{kind}' is not a kind of collection. Use one of: {', '.join(TRAITS)}.")
         if root.exists() and (not root.is_dir() or any(not path.name.startswith(".") for path in root.iterdir())):
             raise ProjectError(f"{root} already holds something else. Choose a new or empty folder for the project.")
         database.create_database(root, kind)
@@ -76,7 +81,7 @@ class Project:
         return (Path(root) / database.FILE_NAME).is_file()
 
     def close(self) -> None:
-        self._shards.close()
+        self.shards.close()
         self.database.close()
         if "cache" in vars(self):
             self.cache.close()
@@ -90,6 +95,23 @@ class Project:
     @cached_property
     def cache(self) -> Cache:
         return Cache(self.root / "cache.sqlite")
+
+    @property
+    def kind(self) -> str:
+        return self.database.setting("kind")
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether nothing was ever imported."""
+        return not self.database.execute("SELECT 1 FROM items LIMIT 1").fetchone()
+
+    def become(self, kind: str) -> None:
+        """The first import decides what a project holds."""
+        if kind != self.kind:
+            with self.database.transaction():
+                if not self.is_empty:
+                    raise InputError(f"{self.root} holds {self.kind}. Import the {kind} into a new project.")
+                self.database.set_setting("kind", kind)
 
     @property
     def revision(self) -> int:
@@ -114,14 +136,14 @@ class Project:
         return Item._make(row)
 
     def cloud(self, item: Item, with_fields: bool = False) -> Cloud:
-        return self._shards.cloud(item, with_fields)
+        return self.shards.cloud(item, with_fields)
 
     def mesh(self, item: Item) -> Mesh | None:
-        return self._shards.mesh(item) if item.has_mesh else None
+        return self.shards.mesh(item) if item.has_mesh else None
 
     def imported_segments(self, item: Item) -> np.ndarray:
         """(N,) int32: each point's segment before any edit."""
-        return self._shards.segments(item)
+        return self.shards.segments(item)
 
     def point_segments(self, item: Item) -> np.ndarray:
         """(N,) int32: each point's segment now."""
@@ -175,23 +197,37 @@ class Project:
         insert_parts(self.database, parts)
 
     def add_items(self, items: Sequence[NewItem]) -> list[Item]:
-        """Add all of the items or none, outside the history. The arrays are on disk before any row names them."""
-        if not self._swept:
-            self._shards.sweep(self._shards_in_use())
-            self._swept = True
+        """Add all of the items or none, outside the history."""
         summaries = list(map(_summary, items))  # before the transaction, which keeps other writers waiting
-        places = self._shards.write(items)
+        with self.adding(lambda shards: shards.write(items)) as (places, revision):
+            parts = {part.id: part for part in self.parts(retired=True)}
+            rows = zip(items, summaries, places, strict=True)
+            return [self._insert(new, summary, place, parts, revision) for new, summary, place in rows]
+
+    @contextmanager
+    def adding(self, write: Callable[[Shards], Places]) -> Iterator[tuple[Places, int]]:
+        """Write shards, and then open the transaction in which rows may name them. Yields its revision too."""
+        if not self._swept:
+            self.shards.sweep(self.shards_in_use())
+            self._swept = True
+        places = write(self.shards)
 
         def discard_unused() -> None:  # it looks first, because Ctrl+C can come just after the commit
-            self._shards.discard({shard for shard, _ in places} - self._shards_in_use())
+            self.shards.discard({shard for shard, _ in places} - self.shards_in_use())
 
         with ExitStack() as if_never_begun:
             if_never_begun.callback(discard_unused)
             with self.database.transaction() as revision:
                 self.database.on_rollback(if_never_begun.pop_all().close)
-                parts = {part.id: part for part in self.parts(retired=True)}
-                rows = zip(items, summaries, places, strict=True)
-                return [self._insert(new, summary, place, parts, revision) for new, summary, place in rows]
+                yield places, revision
+
+    def insert_item(self, columns: tuple, revision: int) -> Item:
+        """Inside `adding`: a row with an `Item`'s columns from `name` to `turns`."""
+        row = (*columns, "", False, False, revision)
+        cursor = self.database.execute(f"INSERT OR IGNORE INTO items VALUES (NULL, {', '.join('?' * len(row))})", row)
+        if not cursor.rowcount:
+            raise InputError(f"The project already has an item called '{columns[0]}'.")
+        return Item._make((cursor.lastrowid, *row))
 
     def add_captions(self, captions: Iterable[tuple[Item, str, str | None]]) -> int:
         """Add (item, text, model) rows outside the history, and count them. An item never gets a text twice."""
@@ -225,7 +261,7 @@ class Project:
                 self.database.execute("REPLACE INTO descriptions VALUES (?, ?, ?, ?)", description)
             self.database.touch({description.item for description, _ in rows}, revision)
 
-    def _shards_in_use(self) -> set[str]:
+    def shards_in_use(self) -> set[str]:
         return {shard for (shard,) in self.database.execute("SELECT DISTINCT shard FROM items")}
 
     def _insert_captions(self, captions: Iterable[tuple[int, str, str | None]]) -> int:
@@ -243,12 +279,8 @@ class Project:
         row = (
             *(new.name, summary.geometry, summary.content, new.source, *place, len(new.cloud)),
             *(new.mesh is not None, new.category, new.split, new.orientation.up, new.orientation.turns),
-            *("", False, False, revision),
         )
-        cursor = self.database.execute(f"INSERT OR IGNORE INTO items VALUES (NULL, {', '.join('?' * len(row))})", row)
-        if not cursor.rowcount:
-            raise InputError(f"The project already has an item called '{new.name}'.")
-        item = Item._make((cursor.lastrowid, *row))
+        item = self.insert_item(row, revision)
         segments = []
         for segment, size in summary.sizes.items():
             part, status = new.labels.get(segment), None

@@ -19,7 +19,7 @@ from partlens.search.features import SAMPLE_POINTS, Features, nearest_others
 from partlens.shapes.built import current_captions
 from partlens.training import ranks
 from partlens.training.anchors import Anchors
-from partlens.training.recipes import Recipe
+from partlens.training.shape_recipe import ShapeRecipe
 from partlens.training.teachers import patch_targets, point_targets
 
 _LONGEST_CAPTION = 40  # tokens; one long caption would pad a whole batch
@@ -66,7 +66,7 @@ class Examples:
         self,
         project: Project,
         features: Features,
-        recipe: Recipe,
+        recipe: ShapeRecipe,
         parts: Sequence[Part],
         corrected: Collection[int],
         device: torch.device,

@@ -19,7 +19,7 @@ from partlens.progress import Progress, Update
 from partlens.project.runs import CURVES_FILE, LAST_MODEL_FILE, MODEL_FILE
 from partlens.training import ranks
 from partlens.training.optimiser import Optimiser
-from partlens.training.recipes import Recipe
+from partlens.training.recipe import Recipe
 
 STAGE = "Training"
 _CHECKPOINT_FILE = "checkpoint.safetensors"
@@ -78,7 +78,7 @@ def explaining_lack_of_memory() -> Iterator[None]:
             raise
         raise ModelError(
             "The device ran out of memory. The run's last checkpoint is kept and the active model is unchanged. "
-            "Lower `shapes` or `points` in the recipe."
+            "Make the batches smaller in the recipe."
         ) from error
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor, nn
 
-from partlens.training.recipes import Recipe
+from partlens.training.recipe import Recipe
 
 _WARM_UP = 0.05
 _THINNEST_FOR_MUON = 16
@@ -40,7 +40,7 @@ class Optimiser:
         groups = [{"params": own, "peak": peak, "weight_decay": decay} for (peak, decay), own in by_treatment.items()]
         self._all: list[torch.optim.Optimizer] = [torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)]
         if matrices:
-            group = {"params": matrices, "peak": recipe.muon_factor * recipe.learning_rate}
+            group = {"params": matrices, "peak": recipe.muon_rate}
             self._all.append(torch.optim.Muon([group], weight_decay=0.05, adjust_lr_fn="match_rms_adamw"))
 
     def step(self, number: int) -> None:

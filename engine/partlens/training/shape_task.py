@@ -21,7 +21,7 @@ from partlens.search.embedding import PartEmbedder
 from partlens.search.features import Features
 from partlens.training import ranks
 from partlens.training.examples import Clouds, Company, Examples
-from partlens.training.recipes import Recipe
+from partlens.training.shape_recipe import ShapeRecipe
 
 _SHAPES_FOR_STATISTICS = 256
 _STEPS_TO_FIND_PARTS = 120
@@ -33,7 +33,7 @@ class ShapeTask:
     def __init__(
         self,
         project: Project,
-        recipe: Recipe,
+        recipe: ShapeRecipe,
         parts: Sequence[Part],
         progress: Progress,
         corrected: Collection[int] = (),

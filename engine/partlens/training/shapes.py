@@ -1,12 +1,9 @@
 """Training a project of shapes, from its captions and labels to an index and new suggestions."""
 
-import shutil
-from contextlib import ExitStack
 from dataclasses import dataclass
 
 from partlens.errors import InputError
 from partlens.exchange.splits import make_stable_splits
-from partlens.files import written_whole
 from partlens.models.checkpoints import load_model
 from partlens.progress import Progress, silent
 from partlens.project import Part, Project, runs
@@ -18,21 +15,22 @@ from partlens.search.scored_parts import parts_in_use, parts_told_apart
 from partlens.shapes.build import build
 from partlens.shapes.describe_vision import Captioner
 from partlens.training import ranks
-from partlens.training.loop import explaining_lack_of_memory, fit, forget_checkpoint
-from partlens.training.recipes import Recipe
+from partlens.training.lifecycle import copy_run, finish, run_to_borrow, running, stopped_run
+from partlens.training.loop import explaining_lack_of_memory, fit
+from partlens.training.shape_recipe import ShapeRecipe
 from partlens.training.shape_task import ShapeTask
 
 
 @dataclass
 class _Plan:
-    recipe: Recipe
+    recipe: ShapeRecipe
     parts: list[Part]
     parent: Run | None = None  # of a fine-tune
     stopped: Run | None = None  # the run to resume
 
 
 @explaining_lack_of_memory()
-def train(project: Project, recipe: Recipe, resume: bool = False, progress: Progress = silent) -> Run:
+def train(project: Project, recipe: ShapeRecipe, resume: bool = False, progress: Progress = silent) -> Run:
     """Train a new run, index the project with it, refresh the suggestions and make it the active one.
 
     With `resume`, the last run goes on from its checkpoint instead, with its own recipe.
@@ -51,16 +49,8 @@ def train(project: Project, recipe: Recipe, resume: bool = False, progress: Prog
         rows = [parent.parts.index(part) if part in parent.parts else None for part in part_ids]
         task.model.start_from(load_model(runs.run_folder(project, parent.name) / MODEL_FILE), rows)
 
-    with ExitStack() as held:
-
-        def begin() -> Run:
-            run = plan.stopped or runs.start_run(project, recipe.model_dump(), part_ids, labels, parent)
-            held.enter_context(runs.in_training(project, run))
-            inherited = runs.trained_on(project, parent) if parent else set()
-            runs.add_trained_on(project, run, inherited | {item.geometry for item in task.items})
-            return run
-
-        run = ranks.from_first(begin)
+    learned_from = [item.geometry for item in task.items]
+    with running(project, recipe, part_ids, labels, learned_from, plan.stopped, parent) as run:
         outcome = fit(task, recipe, runs.run_folder(project, run.name), progress)
         run.best_step, run.validation = outcome.best_step, outcome.validation
         if held_out := len(corrected - {item.id for item in task.items}):
@@ -72,9 +62,7 @@ def train(project: Project, recipe: Recipe, resume: bool = False, progress: Prog
 
 def apply_run(project: Project, source: Project, run: Run | None = None, progress: Progress = silent) -> Run:
     """Copy a run of another project, or else its active one. Index with it, and let it name unlabelled segments."""
-    run = run or runs.active_run(source)
-    if not run or not run.finished:
-        raise InputError(f"{source.root} has no such finished run to apply. Train a model there first.")
+    run = run_to_borrow(project, source, run)
     categories = {item.category for item in project.items()}
     parts = [part for part in source.parts(retired=True) if part.category in categories]
     if run.parts and not {part.id for part in parts} & set(run.parts):
@@ -85,17 +73,10 @@ def apply_run(project: Project, source: Project, run: Run | None = None, progres
         )
     taken = {(part.category, part.name) for part in project.parts(retired=True)}
     project.add_parts(part for part in parts if (part.category, part.name) not in taken)
-    copy = runs.start_run(project, run.settings, run.parts, runs.labels_now(project))
-    with written_whole(runs.run_folder(project, copy.name) / MODEL_FILE) as partial:
-        shutil.copyfile(runs.run_folder(source, run.name) / MODEL_FILE, partial)
-    runs.add_trained_on(project, copy, runs.trained_on(source, run))
-    copy.best_step, copy.notes = run.best_step, [f"Trained as run {run.name} of {source.root.name}."]
-    copy.finished = True  # there is nothing to resume, even if the indexing is cancelled
-    runs.save_run(project, copy)
-    return _put_to_use(project, copy, progress)
+    return _put_to_use(project, copy_run(project, source, run), progress)
 
 
-def _planned(project: Project, recipe: Recipe) -> _Plan:
+def _planned(project: Project, recipe: ShapeRecipe) -> _Plan:
     parent = runs.active_run(project) if recipe.fine_tune else None
     if recipe.fine_tune and not parent:
         raise InputError("There is no model to fine-tune yet. Train one with the default recipe.")
@@ -106,14 +87,11 @@ def _planned(project: Project, recipe: Recipe) -> _Plan:
 
 
 def _resumed(project: Project) -> _Plan:
-    every = runs.list_runs(project)
-    if not every or every[-1].finished:
-        raise InputError("There is no stopped run to resume. Start a new one.")
-    run, known = every[-1], {part.id: part for part in project.parts(retired=True)}
+    run, known = stopped_run(project), {part.id: part for part in project.parts(retired=True)}
     if set(run.parts) - set(known):
         raise InputError(f"The parts have changed since run {run.name} began, so it cannot go on. Train afresh.")
     parent = runs.named_run(project, run.parent) if run.parent else None
-    return _Plan(Recipe.model_validate(run.settings), [known[part] for part in run.parts], parent, run)
+    return _Plan(ShapeRecipe.model_validate(run.settings), [known[part] for part in run.parts], parent, run)
 
 
 def _put_to_use(project: Project, run: Run, progress: Progress) -> Run:
@@ -122,11 +100,7 @@ def _put_to_use(project: Project, run: Run, progress: Progress) -> Run:
     if (report := suggest_parts(project, embedder, progress)).segments:
         run.notes = [*run.notes, report.summary]
         _describe_again(project, progress)
-    run.finished = True
-    runs.save_run(project, run)
-    runs.activate_run(project, run)
-    forget_checkpoint(runs.run_folder(project, run.name))
-    return run
+    return finish(project, run)
 
 
 def _describe_again(project: Project, progress: Progress) -> None:

@@ -17,7 +17,7 @@ from partlens.shapes.segmentation import partitions
 from partlens.shapes.survey import by_category
 from partlens.shapes.templates import template_chances
 from partlens.shapes.views import RENDERER_VERSION
-from partlens.training.recipes import Teacher
+from partlens.training.shape_recipe import Teacher
 
 _SPLITS = 3
 _PIECE_COST = 0.02

@@ -5,6 +5,7 @@ Handlers import what they need when they run, so that a job without torch does n
 
 from typing import Any
 
+from partlens.kinds import KINDS, kind_for, kind_of
 from partlens.progress import Progress
 from partlens.project import Project
 from partlens.worker import model_handlers, requests  # noqa: F401 (it registers its own)
@@ -13,19 +14,16 @@ from partlens.worker.dispatch import handle
 
 @handle.register
 def _preview_import(request: requests.PreviewImport, progress: Progress) -> Any:
-    from partlens.exchange.preview import preview_sources
-
     with Project(request.project) as project:
-        categories = {item.category for item in project.items()}
-    return preview_sources(request.sources, request.options, progress, categories)
+        kind = KINDS[kind_for(project, request.sources, request.options)]
+        return kind.preview(project, request.sources, request.options, progress)
 
 
 @handle.register
 def _import(request: requests.Import, progress: Progress) -> Any:
-    from partlens.exchange.importing import import_sources
-
     with Project(request.project) as project:
-        return import_sources(project, request.sources, request.options, progress)
+        project.become(kind_for(project, request.sources, request.options))
+        return kind_of(project).import_sources(project, request.sources, request.options, progress)
 
 
 @handle.register
@@ -52,11 +50,13 @@ def _build(request: requests.Build, progress: Progress) -> Any:
 
 @handle.register
 def _export(request: requests.Export, progress: Progress) -> Any:
-    from partlens.exchange.exporting import FileInTheWay, export
+    from partlens.exchange.exporting import FileInTheWay
 
     with Project(request.project) as project:
         try:
-            return export(project, request.out, request.format, request.overwrite, progress, request.suggestions)
+            return kind_of(project).export(
+                project, request.out, request.format, request.overwrite, progress, request.suggestions
+            )
         except FileInTheWay:
             return None
 

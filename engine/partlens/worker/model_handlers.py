@@ -5,15 +5,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from partlens.errors import ModelError
+from partlens.kinds import kind_of
 from partlens.progress import Progress
 from partlens.project import Project
 from partlens.project.runs import chosen_run, named_run
 from partlens.worker import requests
 from partlens.worker.dispatch import handle
+from partlens.worker.kept import finder_of, project_at
 
 if TYPE_CHECKING:
     from partlens.search.inspector import Inspector
-    from partlens.search.searcher import Searcher
 
 
 @handle.register
@@ -25,41 +26,35 @@ def _create_demo(request: requests.CreateDemo, progress: Progress) -> Any:
 
 @handle.register
 def _train(request: requests.Train, progress: Progress) -> Any:
-    from partlens.training.shapes import train
-
     with Project(request.project) as project:
-        return train(project, request.recipe, request.resume, progress)
+        return kind_of(project).train(project, request.recipe, request.resume, progress)
 
 
 @handle.register
 def _apply_run(request: requests.ApplyRun, progress: Progress) -> Any:
-    from partlens.training.shapes import apply_run
-
     with Project(request.project) as project, Project(request.source) as source:
-        return apply_run(project, source, progress=progress)
+        return kind_of(project).apply_run(project, source, None, progress)
 
 
 @handle.register
 def _evaluate(request: requests.Evaluate, progress: Progress) -> Any:
-    from partlens.search.evaluation import evaluate
-
     with Project(request.project) as project:
-        return evaluate(project, request.split, progress)
+        return kind_of(project).evaluate(project, request.split, progress, None, None)
 
 
 @handle.register
 def _prepare_search(request: requests.PrepareSearch, progress: Progress) -> Any:
-    return _searcher(request.project).prepare(progress)
+    return finder_of(request.project).prepare(progress)
 
 
 @handle.register
 def _search(request: requests.Search, progress: Progress) -> Any:
-    return _searcher(request.project).search(request.query, request.count, progress)
+    return finder_of(request.project).search(request.query, request.count, progress)
 
 
 @handle.register
 def _captions_for(request: requests.CaptionsFor, progress: Progress) -> Any:
-    return _searcher(request.project).captions_for(_project(request.project).item(request.item), progress=progress)
+    return finder_of(request.project).captions_for(project_at(request.project).item(request.item), progress=progress)
 
 
 @handle.register
@@ -76,7 +71,7 @@ def _read_counterparts(request: requests.ReadCounterparts, progress: Progress) -
 
 @handle.register
 def _what_if(request: requests.WhatIf, progress: Progress) -> Any:
-    searcher, item = _searcher(request.project), _project(request.project).item(request.item)
+    searcher, item = finder_of(request.project), project_at(request.project).item(request.item)
     altered = _inspector(request.project).altered_vector(item, request.muted, request.forced, progress)
     return tuple(searcher.standing(item, request.text, vector, progress) for vector in (None, altered))
 
@@ -92,7 +87,7 @@ def _check_health(request: requests.CheckHealth, progress: Progress) -> Any:
 def _draw_atlas(request: requests.DrawAtlas, progress: Progress) -> Any:
     from partlens.search.atlas import draw_atlas
 
-    return draw_atlas(_searcher(request.project), request.part, progress)
+    return draw_atlas(finder_of(request.project), request.part, progress)
 
 
 @handle.register
@@ -103,19 +98,8 @@ def _save_turntable(request: requests.SaveTurntable, progress: Progress) -> Any:
         return save_turntable(project, project.item(request.item), request.out, progress)
 
 
-# These keep the models and the index loaded between requests.
-_project = lru_cache(maxsize=1)(Project)
-
-
-@lru_cache(maxsize=1)
-def _searcher(root: Path) -> "Searcher":
-    from partlens.search.searcher import Searcher
-
-    return Searcher(_project(root))
-
-
 def _inspector(root: Path, name: str | None = None, last: bool = False) -> "Inspector":
-    run = chosen_run(_project(root), name)
+    run = chosen_run(project_at(root), name)
     if run is None:
         raise ModelError("Train a model to see its slots and prototypes.")
     load = _loaded_inspector if run.finished else _loaded_inspector.__wrapped__  # its weights may still change
@@ -127,4 +111,4 @@ def _loaded_inspector(root: Path, name: str, started: str, last: bool) -> "Inspe
     """`started` tells a run from a deleted one of the same name."""
     from partlens.search.inspector import Inspector
 
-    return Inspector(_project(root), named_run(_project(root), name), last)
+    return Inspector(project_at(root), named_run(project_at(root), name), last)

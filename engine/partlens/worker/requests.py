@@ -8,7 +8,7 @@ from partlens.project.runs import Run
 from partlens.search.health_report import HealthReport
 from partlens.search.readings import Counterparts, SlotOverlay
 from partlens.search.results import Atlas, CaptionHit, Query, Results, Standing
-from partlens.training.recipes import Recipe
+from partlens.training.recipe import Recipe
 
 if TYPE_CHECKING:
     from partlens.exchange.exporting import ExportReport  # noqa: F401

@@ -105,7 +105,7 @@ class ImportDialog(Dialog):
 
     def _show_preview(self, preview: Preview) -> None:
         self.summary.setText(preview.summary())
-        self.go.setText(f"Import {count(preview.shapes, 'shape')}" if preview.shapes else "Import")
+        self.go.setText(f"Import {count(preview.items, 'shape')}" if preview.items else "Import")
         self.level.setVisible(any(layout.startswith("PartNet") for layout in preview.layouts))
         clear(self.samples)
         for sample in preview.samples:
@@ -115,7 +115,7 @@ class ImportDialog(Dialog):
             name.setAlignment(Qt.AlignmentFlag.AlignCenter)
             self.samples.addWidget(frame(column(shown, name, spacing=2)))
         if not preview.samples:
-            self.samples.addWidget(label("Large files have no preview." if preview.shapes else "No shapes", "muted"))
+            self.samples.addWidget(label("Large files have no preview." if preview.items else "No shapes", "muted"))
         self.adjustSize()
 
     def _finish(self, accepted: int) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from partlens.progress import Update
 from partlens.project.runs import Run, activate_run, active_run, list_runs, read_curves
-from partlens.training.recipes import Recipe
+from partlens.training.recipe import Recipe
 from partlens.worker.requests import ApplyRun, Evaluate, Train
 from partlens_explorer.state.document import Document
 from partlens_explorer.state.jobs import Job, Jobs, Lane

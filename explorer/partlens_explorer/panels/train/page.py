@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QListWidget, QSpinBox, QWidge
 
 from partlens.project import SPLITS
 from partlens.project.runs import Run
-from partlens.training.recipes import Recipe, load_recipe, recipe_names
+from partlens.training.recipe import Recipe
+from partlens.training.recipes import load_recipe, recipe_names
 from partlens.worker.requests import Evaluate
 from partlens_explorer.actions import Action
 from partlens_explorer.panels.dialogs import Mode, choose_paths

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QTabWidget, QWidget
 
 from partlens.errors import InputError
-from partlens.training.recipes import Recipe
+from partlens.training.recipe import Recipe
 from partlens_explorer.panels.dialogs import Dialog
 from partlens_explorer.panels.widgets import STRETCH, choices, column, form, label, row, scrolling
 
@@ -20,9 +20,10 @@ class RecipeDialog(Dialog):
         self.problem = label(role="warning", wrap=True)
         tabs = QTabWidget(minimumHeight=420)
         tabs.addTab(self._page("", recipe), "Training")
-        tabs.addTab(self._page("model.", recipe.model), "Model")
-        tabs.addTab(self._page("losses.", recipe.losses), "Loss weights")
-        tabs.setTabEnabled(1, not recipe.fine_tune)
+        for name, title in (("model", "Model"), ("losses", "Loss weights"), ("captions", "Caption search")):
+            if isinstance(settings := getattr(recipe, name, None), BaseModel):
+                place = tabs.addTab(self._page(f"{name}.", settings), title)
+                tabs.setTabEnabled(place, not (name == "model" and getattr(recipe, "fine_tune", False)))
         self.fill(tabs, self.problem, width=760)
 
     def accept(self) -> None:

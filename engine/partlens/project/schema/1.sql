@@ -1,4 +1,4 @@
--- Format version 1. A change to this file needs a new version and a migration.
+-- Format 1. A released file here never changes: the next format adds one, which migrates from this.
 
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);  -- values are JSON
 

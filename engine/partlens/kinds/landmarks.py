@@ -1,0 +1,6 @@
+from partlens.kinds.shapes import Shapes
+
+
+class Landmarks(Shapes):
+    def recognises(self, sources):  # type: ignore
+        return False

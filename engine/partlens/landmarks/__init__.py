@@ -1,0 +1,1 @@
+"""Landmarks: reconstructions, concept mining, segmentation and lifting to 3D."""

@@ -23,7 +23,7 @@ def files_in(root):
 def test_a_newer_format_is_refused_untouched(project):
     fill(project)
     with closing(sqlite3.connect(project.root / "project.sqlite")) as connection:
-        connection.execute("PRAGMA user_version = 2")
+        connection.execute("PRAGMA user_version = 99")
     before = files_in(project.root)
     with pytest.raises(ProjectError, match="newer Partlens"):
         Project(project.root)

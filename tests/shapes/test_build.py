@@ -1,5 +1,4 @@
 import json
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +7,7 @@ from typer.testing import CliRunner
 
 from partlens.cli.main import app
 from partlens.cloud import Orientation
-from partlens.errors import Cancelled, InputError, ModelError
+from partlens.errors import Cancelled, InputError
 from partlens.geometry.render import Camera
 from partlens.project import Suggestion
 from partlens.project.taxonomy import built_in_parts
@@ -153,16 +152,6 @@ def test_a_models_answers_are_checked_and_not_asked_for_twice(chairs):
         edit.label(only[0], [2], "chair/base")
     build(chairs, items=only, load_captioner=lambda name: ask)
     assert len(questions) == 6 and "base" in questions[-1]
-
-
-def test_a_missing_extra_names_the_install_command_and_changes_nothing(chairs, monkeypatch):
-    from partlens.models.captioner import load_captioner
-
-    build(chairs)
-    monkeypatch.setitem(sys.modules, "transformers", None)
-    with pytest.raises(ModelError, match=r"pip install .partlens\[captioner\]"):
-        build(chairs, BuildOptions(palette="seeded", captioner=SMALL_MODEL), load_captioner=load_captioner)
-    assert saved_options(chairs) == BuildOptions() and len(texts(chairs)) == 3
 
 
 def test_a_real_model_sees_the_picture():

@@ -52,9 +52,9 @@ def _read_history(project: Project) -> tuple[list[dict[str, str]], dict[int | No
     edits = project.database.execute("SELECT revision, uid, author FROM edits ORDER BY revision").fetchall()
     for revision, uid, author in edits:
         for change in project.history.changes(revision):
-            if change.table in ("parts", "items", "captions", "segments", "moves"):
+            if change.table in ("parts", "items", "captions", "segments", "moves", "photos"):
                 place = places.setdefault((uid, change.credit or author), len(places))
-                row = change.key["position" if change.table == "moves" else "id"]
+                row = [*change.key.values()][-1]
                 edited[change.item][change.table][row].append((place, change))
     return [{"uid": uid, "author": author} for uid, author in places], edited
 
@@ -92,6 +92,7 @@ def _item_entry(project: Project, item: Item, tables: _Tables) -> dict[str, Any]
         "name": item.name,
         "geometry": item.geometry,
         "fields": {name: trail for name, trail in fields.items() if trail["steps"]},
+        "identity": _trail(renamed, _columns("identity")) if (renamed := tables["photos"][item.id]) else None,
         "captions": {key: _trail(steps, _columns("text", "model")) for key, steps in tables["captions"].items()},
         "labels": {key: _trail(steps, _columns("part", "status")) for key, steps in tables["segments"].items()},
         "moves": moves,

@@ -84,13 +84,14 @@ class ItemEdits(pydantic.BaseModel, ser_json_bytes="base64", val_json_bytes="bas
     geometry: str
     imported_segments: str  # a hash
     fields: Fields = Fields()
+    identity: Trail[Name | None] | None = None  # of a photo
     captions: dict[str, Trail[tuple[str, str | None] | None]] = {}  # the text, and the model that wrote it
     labels: dict[SegmentId, Trail[Label | None]] = {}  # by the segment's id in that copy
     moves: list[Trail[tuple[SegmentId, pydantic.NonNegativeInt] | None]] = []  # a segment, a place in `point_sets`
     point_sets: list[bytes] = []
 
     def edits(self) -> set[int]:
-        trails = [trail for _, trail in self.fields if trail]
+        trails = [trail for trail in (*dict(self.fields).values(), self.identity) if trail]
         trails += [*self.captions.values(), *self.labels.values(), *self.moves]
         return {edit for trail in trails for edit, _ in trail.steps}
 

@@ -12,6 +12,7 @@ from partlens.exchange.team_taxonomy import merge_part_details, merge_retirement
 from partlens.progress import Progress, silent, track
 from partlens.project import Item, Project
 from partlens.project.conflicts import Conflict
+from partlens.project.photos import missing_geometry, photo_of
 from partlens.project.settling import take_theirs
 
 
@@ -36,21 +37,25 @@ def _merge_file(merging: Merging, own: Container[str], progress: Progress) -> No
     for item, edits in track(pairs, f"Merging {merging.report.file}", progress):
         if fresh := _take_in(merging, item.id, edits.edits(), own):
             _merge_fields(merging, item, edits, fresh)
+            _merge_identity(merging, item, edits, fresh)
             _merge_captions(merging, item, edits, fresh)
             merge_segments(merging, merging.project.item(item.id), edits, fresh)
     merge_retirements(merging, fresh_taxonomy)
 
 
 def _matched(merging: Merging) -> list[tuple[Item, ItemEdits]]:
-    """Items match by their points. The name only chooses between several with the same points."""
-    alike = defaultdict(list)
+    """Items match by their points or their file. The name chooses between copies, and stands for a missing photo."""
+    alike, named = defaultdict(list), {}
     for item in merging.project.items_changed_since(0):
         alike[item.geometry].append(item)
+        named[item.name] = item
     pairs = []
     for edits in merging.file.items:
         found = [item for item in alike[edits.geometry] if item.name == edits.name] or alike[edits.geometry]
+        if (namesake := named.get(edits.name)) and missing_geometry(edits.name) in (edits.geometry, namesake.geometry):
+            found = [namesake]
         if len(found) != 1:
-            merging.report.unmatched[edits.name] = f"{'several items have' if found else 'no item has'} its points"
+            merging.report.unmatched[edits.name] = f"{'several items have' if found else 'no item has'} its contents"
         elif segments_hash(merging.project.imported_segments(found[0])) != edits.imported_segments:
             merging.report.unmatched[edits.name] = "it was imported with other segments"
         else:
@@ -82,6 +87,14 @@ def _merge_fields(merging: Merging, item: Item, edits: ItemEdits, fresh: Contain
             at_stake = name == "category" and _confirmed_here(merging, item, edits, fresh)
             if merging.should_apply(change, ours == theirs, ours == base and not at_stake):
                 take_theirs(merging.project, merging.edit, change)
+
+
+def _merge_identity(merging: Merging, item: Item, edits: ItemEdits, fresh: Container[int]) -> None:
+    if edits.identity and (difference := edits.identity.difference(fresh)):
+        ours, author = photo_of(merging.project, item).identity, merging.credit(difference.edit)
+        change = Conflict(item.id, "photos", {"item": item.id}, {"identity": difference.theirs}, author)
+        if merging.should_apply(change, ours == difference.theirs, ours == difference.base):
+            take_theirs(merging.project, merging.edit, change)
 
 
 def _confirmed_here(merging: Merging, item: Item, edits: ItemEdits, fresh: Container[int]) -> bool:

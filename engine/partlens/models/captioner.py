@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import torch
+import transformers
 from PIL import Image
 
 from partlens.errors import ModelError
@@ -15,13 +16,6 @@ _LONGEST_ANSWER = 48  # tokens
 
 def load_captioner(name: str) -> Callable[[np.ndarray, str], str]:
     """A function that answers a question about an (H, W, 3) uint8 picture, the same way every time."""
-    try:
-        import transformers
-    except ImportError as error:
-        raise ModelError(
-            'Describing with a vision-language model needs an extra. Install it with: pip install "partlens[captioner]"'
-        ) from error
-
     device = best_device()
     precision = "auto" if device.type == "cuda" else torch.float32
     try:

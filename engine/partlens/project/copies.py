@@ -1,5 +1,6 @@
 """Copies of a project that open like any other: a backup of all of it, and a batch of some of its items."""
 
+import json
 import shutil
 import sqlite3
 import uuid
@@ -12,17 +13,18 @@ from partlens.errors import InputError, ProjectError
 from partlens.files import written_whole
 from partlens.progress import Progress, Update, silent, track
 from partlens.project.database import FILE_NAME
+from partlens.project.photos import NewPhoto, add_photos, photo_bytes, photo_of
 from partlens.project.records import Item, NewItem
 from partlens.project.store import Project
 
-_POINTS_PER_SHARD = 2_000_000
+_POINTS_PER_SHARD, _PHOTOS_PER_SHARD = 2_000_000, 200
 # Everything about a batch's items but their arrays and their history. `chosen` pairs old ids with new ones.
 _BATCH_ROWS = """
     BEGIN;
     INSERT INTO parts SELECT * FROM source.parts;
-    UPDATE items SET (category, split, up, turns, note, unsure) = (
-        SELECT category, split, up, turns, note, unsure FROM source.items AS origin JOIN chosen ON old = origin.id
-        WHERE new = items.id);
+    UPDATE items SET (category, split, up, turns, note, unsure, removed) = (
+        SELECT category, split, up, turns, note, unsure, removed FROM source.items AS origin
+        JOIN chosen ON old = origin.id WHERE new = items.id);
     DELETE FROM segments;
     INSERT INTO segments SELECT new, id, size, name, part, status FROM source.segments JOIN chosen ON old = item;
     INSERT INTO suggestions SELECT new, segment, part, confidence, source
@@ -34,6 +36,9 @@ _BATCH_ROWS = """
     INSERT INTO descriptions SELECT new, inputs, model, record FROM source.descriptions JOIN chosen ON old = item;
     INSERT INTO decisions SELECT new, card, verdict FROM source.decisions JOIN chosen ON old = item;
     INSERT INTO examples SELECT new, segment, part FROM source.examples JOIN chosen ON old = item;
+    INSERT INTO reconstructions SELECT new, landmark FROM source.reconstructions JOIN chosen ON old = item;
+    INSERT INTO views SELECT whole.new, position, seen.new, turn FROM source.views
+        JOIN chosen AS whole ON whole.old = reconstruction JOIN chosen AS seen ON seen.old = photo;
     INSERT INTO chosen VALUES (0, 0);
     INSERT INTO merged
         SELECT new, uid FROM source.changes JOIN source.edits USING (revision) JOIN chosen ON old = coalesce(item, 0)
@@ -64,15 +69,22 @@ def back_up(project: Project, folder: Path, progress: Progress = silent) -> None
 
 
 def cut_batch(project: Project, items: Sequence[Item], folder: Path, progress: Progress = silent) -> int:
-    """Make a project of these items as they are now, with the taxonomy and an empty history, and count them."""
-    items = list({item.id: item for item in items}.values())
+    """Make a project of these items as they are now, with the taxonomy and an empty history, and count them.
+
+    A landmark goes in whole, since its photos and reconstructions need each other.
+    """
+    items = list({item.id: item for item in [*items, *_rest_of_landmarks(project, items)]}.values())
+    items.sort(key=lambda item: not item.points)
     if not items:
         raise InputError("A batch needs at least one item, and none was chosen.")
     with _new_folder(project, folder) as partial, Project.create(partial, project.kind) as batch:
         copies: list[Item] = []
         for group in _shard_sized(items):
             progress(Update("Copying", len(copies), len(items)))
-            copies += batch.add_items([_as_imported(project, item) for item in group])
+            if group[0].points:
+                copies += batch.add_items([_as_imported(project, item) for item in group])
+            else:
+                copies += add_photos(batch, [_photo_as_imported(project, item) for item in group])
         database = batch.database
         database.execute("CREATE TEMP TABLE chosen (old INTEGER PRIMARY KEY, new INTEGER UNIQUE)")
         pairs = [(item.id, copy.id) for item, copy in zip(items, copies, strict=True)]
@@ -91,18 +103,37 @@ def share_of(items: Sequence[Item], number: int, shares: int) -> Sequence[Item]:
 
 def _as_imported(project: Project, item: Item) -> NewItem:
     cloud, segments = project.cloud(item, with_fields=True), project.imported_segments(item)
-    return NewItem(item.name, item.category, cloud, segments, mesh=project.mesh(item), source=item.source)
+    mesh, arrays = project.mesh(item), project.shards.arrays(item)
+    return NewItem(item.name, item.category, cloud, segments, mesh=mesh, source=item.source, arrays=arrays)
+
+
+def _photo_as_imported(project: Project, item: Item) -> NewPhoto:
+    photo = photo_of(project, item)
+    data = b"" if photo.missing else photo_bytes(project, photo)
+    facts = {
+        name: getattr(photo, name) for name in ("width", "height", "identity", "landmark", "categories", "details")
+    }
+    return NewPhoto(item.name, data, item.geometry, source=item.source, **facts)
+
+
+def _rest_of_landmarks(project: Project, items: Sequence[Item]) -> list[Item]:
+    query = """WITH members AS (SELECT item, landmark FROM photos UNION ALL SELECT * FROM reconstructions),
+               wanted AS (SELECT item FROM members WHERE landmark != '' AND landmark IN (
+                   SELECT landmark FROM members WHERE item IN (SELECT value FROM json_each(?))))
+               SELECT * FROM items WHERE id IN wanted OR id IN (SELECT photo FROM views WHERE reconstruction IN wanted)"""
+    return list(map(Item._make, project.database.execute(query, (json.dumps([item.id for item in items]),))))
 
 
 def _shard_sized(items: Sequence[Item]) -> Iterator[list[Item]]:
     group: list[Item] = []
     points = 0
     for item in items:
-        if group and points + item.points > _POINTS_PER_SHARD:
+        size = item.points or _POINTS_PER_SHARD // _PHOTOS_PER_SHARD
+        if group and (points + size > _POINTS_PER_SHARD or bool(item.points) != bool(group[0].points)):
             yield group
             group, points = [], 0
         group.append(item)
-        points += item.points
+        points += size
     yield group
 
 

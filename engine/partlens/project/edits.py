@@ -20,6 +20,9 @@ class Edit:
         self.rows = rows
         self._point_segments = point_segments
 
+    def item(self, item_id: int) -> Item:
+        return Item._make(self.rows.database.execute("SELECT * FROM items WHERE id = ?", (item_id,)).fetchone())
+
     def label(self, item: Item, segments: Iterable[int], part: str | None) -> None:
         """Confirm that the segments are the part with this id, or, with None, that they are no part."""
         query = """SELECT size, part, status, :part IS NULL OR EXISTS (
@@ -35,6 +38,12 @@ class Edit:
                 raise InputError(f"'{part}' is not a part of '{item.name}', whose category is {self._category(item)}.")
             before = {"size": row[0], "part": row[1], "status": row[2]}
             self.rows.replace("segments", key, before, {"part": part, "status": "confirmed"}, item.id)
+
+    def unlabel(self, item: Item, segments: Iterable[int]) -> None:
+        """Take labels back, as if nobody had given one."""
+        for segment in map(int, segments):
+            self._segment(item, segment)
+            self.rows.put("segments", {"item": item.id, "id": segment}, {"part": None, "status": None}, item.id)
 
     def label_points(self, item: Item, points: np.ndarray, part: str | None) -> None:
         """Confirm the part of these row numbers. Whole segments keep their ids; the other rows form a new one."""

@@ -122,12 +122,17 @@ def set_identity(edit: Edit, item: Item, identity: str | None) -> None:
     edit.rows.put("photos", {"item": item.id}, {"identity": " ".join((identity or "").split()) or None}, item.id)
 
 
+def missing_geometry(name: str) -> str:
+    """What stands for a photo's hashes until its file is found."""
+    return _hash(name.encode())
+
+
 def _hash(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
 
 
 def _hashes(new: NewPhoto) -> tuple[str, str]:
-    content = _hash(new.data or new.name.encode())
+    content = _hash(new.data) if new.data else missing_geometry(new.name)
     return new.digest or content, content
 
 

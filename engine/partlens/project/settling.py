@@ -40,7 +40,7 @@ def take_theirs(project: Project, edit: Edit, change: Conflict) -> None:
     elif "category" in wanted:
         edit.set_category(item, wanted["category"])
     else:
-        edit.rows.put("items", change.key, wanted, item.id)
+        edit.rows.put(change.table, change.key, wanted, item.id)
 
 
 def conflict_in_words(project: Project, conflict: Conflict) -> Wording:

@@ -143,7 +143,7 @@ class Project:
 
     def imported_segments(self, item: Item) -> np.ndarray:
         """(N,) int32: each point's segment before any edit."""
-        return self.shards.segments(item)
+        return self.shards.segments(item) if item.points else np.zeros(0, np.int32)
 
     def point_segments(self, item: Item) -> np.ndarray:
         """(N,) int32: each point's segment now."""

@@ -22,6 +22,7 @@ CREATE TABLE views (
     reconstruction INTEGER NOT NULL REFERENCES items,
     position INTEGER NOT NULL,
     photo INTEGER NOT NULL REFERENCES items,
+    turn INTEGER NOT NULL DEFAULT 1,  -- the EXIF orientation that takes the camera's picture to the upright photo
     PRIMARY KEY (reconstruction, position)
 ) WITHOUT ROWID;
 CREATE INDEX views_by_photo ON views (photo);

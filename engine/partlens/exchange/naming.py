@@ -4,12 +4,23 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count
+from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
 from partlens.cloud import Cloud
-from partlens.formats.shape import Entry
 from partlens.project import Item, Project
+
+
+class Entry(Protocol):
+    """A shape or a photo that has been found."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def path(self) -> Path: ...
 
 
 def _choices(entry: Entry) -> list[str]:
@@ -38,17 +49,20 @@ class Names:
         clashing = (entry for entry in entries if entry.name.casefold() in self._clashing)
         self._wanted = Counter(name.casefold() for entry in clashing for name in set(_choices(entry)))
 
-    def existing(self, entry: Entry, cloud: Cloud) -> Item | None:
-        """The item that has this content under a name that the entry could have been given."""
+    def candidates(self, entry: Entry) -> list[Item]:
+        """The items under a name that the entry could have been given, likeliest first."""
         if not self._before:
-            return None
+            return []
         choices = _choices(entry)
         from_here = self._by_source.get(source_of(entry), [])
         named = [item for name in choices for item in self._before.get(name.casefold(), ())]
         # A file of one shape may have been numbered, while in a file of many only the name tells them apart.
         candidates = [item for item in named if item.source == source_of(entry)]
-        candidates += [item for item in from_here[:100] if item.name.startswith(choices[1])] + named
-        candidates = [item for item in candidates if item.points == len(cloud)]
+        return candidates + [item for item in from_here[:100] if item.name.startswith(choices[1])] + named
+
+    def existing(self, entry: Entry, cloud: Cloud) -> Item | None:
+        """The candidate that has this content."""
+        candidates = [item for item in self.candidates(entry) if item.points == len(cloud)]
         geometry = cloud.geometry_hash() if candidates else None
         return next(
             (item for item in candidates if item.geometry == geometry and self._same_colours(item, cloud)), None

@@ -1,18 +1,13 @@
 """Train, validation and test splits, from a table or from the shapes themselves."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from partlens.errors import InputError
 from partlens.exchange.lookup import ItemLookup
-from partlens.formats.tables import ITEM_HEADINGS, read_table
+from partlens.formats.tables import ITEM_HEADINGS, SPLIT_HEADINGS, SPLIT_SPELLINGS, read_table
 from partlens.formats.text import plain
 from partlens.project import Item, Project
-
-_SPELLINGS = {
-    **dict.fromkeys(("train", "training"), "train"),
-    **dict.fromkeys(("val", "valid", "validation", "dev"), "val"),
-    **dict.fromkeys(("test", "testing"), "test"),
-}
 
 
 def make_stable_splits(project: Project) -> int:
@@ -26,18 +21,31 @@ def make_stable_splits(project: Project) -> int:
     if missing:
         with project.edit(f"Split {len(missing):,} items") as edit:
             for item in missing:
-                by_hash = {8: "val", 9: "test"}.get(int(item.geometry, 16) % 10, "train")
-                edit.set_split(item, known.get(item.geometry, by_hash))
+                edit.set_split(item, known.get(item.geometry, split_by_hash(item.geometry)))
     return len(missing)
+
+
+def split_by_hash(digest: str) -> str:
+    return {8: "val", 9: "test"}.get(int(digest, 16) % 10, "train")
 
 
 def set_splits(project: Project, path: Path) -> tuple[int, list[str]]:
     """Apply a table of `item` and `split` as one undo step. Returns how many items it set, and the unknown names."""
+    splits, unknown = read_splits(project, path)
+    with project.edit(f"Set splits from {path.name}") as edit:
+        for item, split in splits.items():
+            edit.set_split(item, split)
+    return len(splits), unknown
+
+
+def read_splits(
+    project: Project, path: Path, headings: Sequence[str] = ITEM_HEADINGS
+) -> tuple[dict[Item, str], list[str]]:
     find = ItemLookup(project.items())
     splits: dict[Item, str] = {}
     unknown = []
-    for line, cells in read_table(path, {"item": ITEM_HEADINGS, "split": ("split", "set", "subset")}):
-        item, split = find(cells["item"]), _SPELLINGS.get(plain(cells["split"]))
+    for line, cells in read_table(path, {"item": headings, "split": SPLIT_HEADINGS}):
+        item, split = find(cells["item"]), SPLIT_SPELLINGS.get(plain(cells["split"]))
         if item is None:
             unknown.append(cells["item"])
         elif split is None and cells["split"]:
@@ -46,7 +54,4 @@ def set_splits(project: Project, path: Path) -> tuple[int, list[str]]:
             raise InputError(f"{path}, line {line}: '{item.name}' is put in both {splits[item]} and {split}.")
     if not splits:
         raise InputError(f"{path} gives a split to none of the project's items.")
-    with project.edit(f"Set splits from {path.name}") as edit:
-        for item, split in splits.items():
-            edit.set_split(item, split)
-    return len(splits), list(dict.fromkeys(unknown))
+    return splits, list(dict.fromkeys(unknown))

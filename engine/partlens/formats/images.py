@@ -28,16 +28,24 @@ class Picture(NamedTuple):
 
 
 def read_picture(path: Path) -> Picture:
-    """Decodes the whole file, so that a damaged one is refused here and not in the middle of training."""
+    return picture_of(read_source(path))
+
+
+def read_source(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"It is larger than the limit of {MAX_FILE_BYTES >> 30} GB for a photo.")
-        return picture_of(path.read_bytes())
+        return path.read_bytes()
     except OSError as error:
         raise InputError(f"It cannot be read: {error.strerror}.") from error
 
 
+def digest_of(source: bytes) -> str:
+    return hashlib.sha256(source).hexdigest()[:32]
+
+
 def picture_of(source: bytes) -> Picture:
+    """Decodes the whole file, so that a damaged one is refused here and not in the middle of training."""
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(source), formats=_FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
@@ -57,7 +65,7 @@ def picture_of(source: bytes) -> Picture:
         raise InputError("It is not a picture that Partlens reads. Save it as JPEG or PNG.") from error
     except (OSError, ValueError, SyntaxError) as error:
         raise InputError(f"The picture is damaged: {error}.") from error
-    return Picture(data, hashlib.sha256(source).hexdigest()[:32], width, height, orientation)
+    return Picture(data, digest_of(source), width, height, orientation)
 
 
 def _working_copy(image: Image.Image) -> bytes:

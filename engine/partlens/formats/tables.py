@@ -18,6 +18,12 @@ ITEM_HEADINGS = (
     *("item", "itemname", "itemid", "modelid", "shapeid", "shape", "filename", "file", "path"),
     *("name", "uid", "model", "id"),
 )
+SPLIT_HEADINGS = ("split", "set", "subset")
+SPLIT_SPELLINGS = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("val", "valid", "validation", "dev"), "val"),
+    **dict.fromkeys(("test", "testing"), "test"),
+}
 SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
 SAVE_AS_CSV = "It is a spreadsheet. Save it as CSV, and use that."
 _SEPARATORS = ",;\t| "

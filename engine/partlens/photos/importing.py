@@ -1,0 +1,106 @@
+"""Importing folders of photos and the pedestrian benchmarks."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from partlens.errors import InputError
+from partlens.exchange.options import ImportOptions, ImportReport, Refusal, counted
+from partlens.exchange.preview import Preview
+from partlens.formats.images import read_picture
+from partlens.formats.photo_sets import FoundPhotos, PhotoRecord, find_photos
+from partlens.formats.tables import SPLIT_SPELLINGS
+from partlens.formats.text import plain
+from partlens.photos.splits import make_splits
+from partlens.photos.storing import add_caption_files, store_photos
+from partlens.progress import Progress, silent
+from partlens.project import Item, Project
+from partlens.project.photos import photos_in, set_identity
+
+_SAMPLES = 6
+
+
+def import_photos(
+    project: Project,
+    sources: Sequence[str | Path],
+    options: ImportOptions | None = None,
+    progress: Progress = silent,
+) -> ImportReport:
+    """Add every photo and caption that the sources hold. A bad file is refused by name, and the others go in."""
+    project.become("photos")
+    found = _find(sources, options or ImportOptions(), progress)
+    report = ImportReport(refused=_refusals(found), notes=found.notes, noun="photo")
+    items = store_photos(project, found.records, report, progress)
+    rows = add_caption_files(project, found.caption_files, report, project.items_changed_since(0))
+    facts = [(item, record.identity, record.split) for item, record in zip(items, found.records, strict=True) if item]
+    _take_facts(project, facts + [(item, row.identity, row.split) for item, row in rows], report)
+    report.notes += make_splits(project, only_join=True)[1]
+    return report
+
+
+def preview_photos(
+    sources: Sequence[str | Path], options: ImportOptions | None = None, progress: Progress = silent
+) -> Preview:
+    """Lists every file, but reads only a few photos."""
+    found = _find(sources, options or ImportOptions(), progress)
+    records, refused, notes = list({each.path: each for each in found.records}.values()), _refusals(found), found.notes
+    if captions := sum(len(record.captions) for record in found.records):
+        notes.insert(0, f"They come with {counted(captions, 'caption')}.")
+    layouts, pictures = dict(Counter(each.layout for each in records).most_common()), sample_pictures(records, refused)
+    return Preview(len(records), layouts, {}, found.caption_files, refused, [], [], "photos", pictures, notes)
+
+
+def sample_pictures(records: Sequence[PhotoRecord], refused: list[Refusal]) -> list[tuple[str, bytes]]:
+    """A few names with working copies. Those that cannot be read are added to `refused`."""
+    pictures = []
+    for record in records[:: max(len(records) // _SAMPLES, 1)][:_SAMPLES]:
+        try:
+            pictures.append((record.name, read_picture(record.path).data))
+        except InputError as error:
+            refused.append(Refusal(str(record.path), str(error)))
+    return pictures
+
+
+def _find(sources: Sequence[str | Path], options: ImportOptions, progress: Progress) -> FoundPhotos:
+    found = find_photos(list(map(Path, sources)), progress)
+    if options.captions:  # they take the place of those that merely lie in a folder
+        named = {Path(source).resolve() for source in sources}
+        found.caption_files = [*map(Path, options.captions), *(p for p in found.caption_files if p.resolve() in named)]
+    return found
+
+
+def _refusals(found: FoundPhotos) -> list[Refusal]:
+    return [Refusal(str(path), reason) for path, reason in found.refused]
+
+
+def _take_facts(project: Project, facts: Sequence[tuple[Item, str | None, str | None]], report: ImportReport) -> None:
+    """Identities and splits fill gaps only. What a photo has, and an identity that a person cleared, stay."""
+    photos = {photo.item.id: photo for photo in photos_in(project, removed=True)}
+    edited = {item for (item,) in project.database.execute("SELECT item FROM changes WHERE target = 'photos'")}
+    identities: dict[Item, str] = {}
+    splits: dict[Item, str] = {}
+    kept, odd = set(), set()
+    for item, identity, spelt in facts:
+        photo, split = photos[item.id], SPLIT_SPELLINGS.get(plain(spelt or ""))
+        if spelt and not split:
+            odd.add(spelt)
+        if identity and not photo.identity and item.id not in edited:
+            identities.setdefault(photo.item, identity)
+        elif identity not in (None, photo.identity):
+            kept.add(item.name)
+        if split and not photo.item.split:
+            splits.setdefault(photo.item, split)
+        elif split not in (None, photo.item.split):
+            kept.add(item.name)
+    if identities or splits:
+        with project.edit("Import identities and splits") as edit:
+            for item, identity in identities.items():
+                set_identity(edit, item, identity)
+            for item, split in splits.items():
+                edit.set_split(item, split)
+        report.updated = min(report.already_there, len(identities.keys() | splits.keys()))
+    if kept:
+        what = f"{counted(len(kept), 'photo')}, such as '{min(kept)}'"
+        report.notes.append(f"The file gives another identity or split to {what}. The project's own were kept.")
+    if odd:
+        report.notes.append(f"'{min(odd)}' is not a split, and was passed over. Use train, val or test.")

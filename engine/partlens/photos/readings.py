@@ -1,0 +1,37 @@
+"""What a model shows of one photo and one text. Importing this does not import torch."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class WordMaps:
+    """Where in a photo each word finds its match, on the model's grid of patches."""
+
+    words: list[str]
+    maps: np.ndarray  # (words, rows, columns) float32, from 0 to 1
+    whole: np.ndarray  # (rows, columns), for the whole text
+    box: tuple[float, float, float, float]  # what the grid covers: left, top, right, bottom, as shares of the photo
+    score: float  # as search gives it
+
+
+@dataclass(frozen=True, eq=False)
+class Errors:
+    """One predictor's L1 error. The three means are over the masked places."""
+
+    each: np.ndarray  # (words,) or (rows, columns)
+    predicted: float
+    unaided: float  # of the masked features as they are
+    mismatched: float | None  # when it is given another photo or caption instead
+
+
+@dataclass(frozen=True, eq=False)
+class MaskedPair:
+    picture: np.ndarray  # (H, W, 3) uint8, as the model sees it
+    masked_picture: np.ndarray
+    words: list[str]
+    masked_words: list[bool]
+    text: Errors | None  # None if the model has no such predictor
+    image: Errors | None
+    notes: list[str]

@@ -15,6 +15,7 @@ Position = tuple[float, float]
 Bounds = tuple[float, float, float, float]  # left, top, right, bottom
 _CLICK_REACH = 4  # pixels
 _MARKED_FROM, _MOST_MARKS = 50_000, 1500  # points
+_WELL_BEHIND = 0.05  # of the diagonal
 
 
 class Region(Protocol):
@@ -135,17 +136,34 @@ class Picker:
 
     def covered(self, mask: np.ndarray) -> np.ndarray:
         """(M, 2): where some of the masked points are that lie well behind others, to mark them in the picture."""
-        points = self.visibility.points
-        step = len(points) // _MARKED_FROM + 1
-        x, y, depths = self.viewpoint.project(points[::step])
-        cell = max(2.0 * self.visibility.spacing * step**0.5 * self.viewpoint.focal_length / self.viewpoint.distance, 2)
+        step, (x, y, depths) = self._glance
         rows = np.flatnonzero(mask[::step] & _within(x, y, (0, 0, *self.viewpoint.size)))
         rows = rows[:: len(rows) // _MOST_MARKS + 1]
-        width, height = (int(side / cell) + 1 for side in self.viewpoint.size)
-        front = z_buffer(x / cell, y / cell, depths, (height, width))
-        front = front[(y[rows] / cell).astype(int), (x[rows] / cell).astype(int)]
-        rows = rows[~mask[::step][front] & (depths[rows] - depths[front] > 0.05)]
+        front = self._in_front(x[rows], y[rows])
+        rows = rows[~mask[::step][front] & (depths[rows] - depths[front] > _WELL_BEHIND)]
         return np.column_stack([x[rows], y[rows]])
+
+    def hides(self, places: np.ndarray) -> np.ndarray:
+        """(M,) bool: whether each of (M, 3) places, which need not be the cloud's, lies well behind its points."""
+        x, y, depths = self.viewpoint.project(places)
+        hidden = _within(x, y, (0, 0, *self.viewpoint.size))
+        front = self._in_front(x[hidden], y[hidden])
+        hidden[hidden] = (front >= 0) & (depths[hidden] - self._glance[1][2, front] > _WELL_BEHIND)
+        return hidden
+
+    def _in_front(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """The nearest of the glance's points around each of these positions in the picture, or -1."""
+        step, (across, down, depths) = self._glance
+        cell = max(2.0 * self.visibility.spacing * step**0.5 * self.viewpoint.focal_length / self.viewpoint.distance, 2)
+        width, height = (int(side / cell) + 1 for side in self.viewpoint.size)
+        front = z_buffer(across / cell, down / cell, depths, (height, width))
+        return front[(y / cell).astype(int), (x / cell).astype(int)]
+
+    @cached_property
+    def _glance(self) -> tuple[int, np.ndarray]:
+        """A stride through the rows, and those few projected."""
+        step = len(self.visibility.points) // _MARKED_FROM + 1
+        return step, self.viewpoint.project(self.visibility.points[::step])
 
     @cached_property
     def _projected(self) -> np.ndarray:

@@ -1,8 +1,9 @@
 """The item in the 3D view, and the points that are selected in it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -26,6 +27,11 @@ class Shape:
     segments: dict[int, Segment]
     moves: list[tuple[int, int]]  # identifies `point_segments`, so that a plain relabel does not read them again
 
+    @classmethod
+    def of(cls, project: Project, item: Item, points: np.ndarray, colours: np.ndarray | None) -> Self:
+        moves = _moves(project, item)  # first, so that an edit in between is noticed later
+        return cls(item, points, colours, project.point_segments(item), _segments(project, item), moves)
+
     def mask_of(self, segments: Iterable[int]) -> np.ndarray:
         """(N,) bool: the points of these segments."""
         return per_point(self.point_segments, dict.fromkeys(segments, True), False, bool)
@@ -45,8 +51,9 @@ class Scene(QObject):
         self._whole: list[int] | None = []  # the selected segments, if the selection was made of whole ones
         self._touched: list[int] | None = None
         self._preloaded: Shape | None = None
+        self.load: Callable[[int | str | None], None] = self._load  # whoever replaces it answers with `show`
         document.items_changed.connect(self._notice)
-        document.parts_changed.connect(self._notice_parts)
+        document.parts_changed.connect(self.catch_up)
 
     @property
     def item(self) -> Item | None:
@@ -73,7 +80,18 @@ class Scene(QObject):
     def open(self, item: int | str | None) -> None:
         """Show the item with this id or name. Asking for the one that is shown does nothing."""
         if self.shape is None or item not in (self.shape.item.id, self.shape.item.name):
-            self._load(item)
+            self.load(item)
+
+    def show(self, shape: Shape | None) -> None:
+        self.shape, self.selection, self._whole, self._preloaded = shape, None, [], None
+        self.opened.emit()
+        self.item_changed.emit()
+        self.selection_changed.emit()
+
+    def catch_up(self) -> None:
+        """Look at the open item again: a retired part takes its suggestions with it, and reading takes time."""
+        if self.shape:
+            self._notice([self._document.project.item(self.shape.item.id)])
 
     def preload(self, item_id: int) -> None:
         """Read an item that is likely to be opened next, unless it is large."""
@@ -127,22 +145,14 @@ class Scene(QObject):
         if name_or_id is not None:
             with self._document.notices.reporting():
                 self.shape = self._read(self._document.project.item(name_or_id))
-        self._preloaded = None
-        self.opened.emit()
-        self.item_changed.emit()
-        self.selection_changed.emit()
+        self.show(self.shape)
 
     def _read(self, item: Item) -> Shape:
         project = self._document.project
         if self._preloaded and self._preloaded.item == item:
             return replace(self._preloaded, segments=_segments(project, item))  # the taxonomy may have changed
-        moves, cloud = _moves(project, item), project.cloud(item)
-        points = cloud.upright(item.orientation)
-        return Shape(item, points, cloud.colours, project.point_segments(item), _segments(project, item), moves)
-
-    def _notice_parts(self) -> None:
-        if self.shape:  # a retired part takes its suggestions with it
-            self._notice([self._document.project.item(self.shape.item.id)])
+        cloud = project.cloud(item)
+        return Shape.of(project, item, cloud.upright(item.orientation), cloud.colours)
 
     def _notice(self, items: list[Item]) -> None:
         shape, project = self.shape, self._document.project
@@ -150,7 +160,7 @@ class Scene(QObject):
         if shape is None or item is None:
             return
         if item.orientation != shape.item.orientation:
-            self._load(item.id)
+            self.load(item.id)
             return
         moves, segments = _moves(project, item), _segments(project, item)
         moved, relabelled = moves != shape.moves, segments != shape.segments

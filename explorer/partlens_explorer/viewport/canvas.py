@@ -67,8 +67,8 @@ class Canvas(QVTKRenderWindowInteractor):
         """Whether every point has been drawn, at full quality."""
         return self._smooth and self._shaded
 
-    def show_points(self, points: np.ndarray, spacing: float) -> None:
-        self.scene.set_points(points, spacing)
+    def show_points(self, points: np.ndarray, spacing: float, body: np.ndarray) -> None:
+        self.scene.set_points(points, spacing, body)
         self._layers_a_frame = 1
         self.redraw()
 

@@ -34,6 +34,15 @@ def paint_dots(painter: QPainter, positions: np.ndarray, colour: QColor) -> None
     painter.restore()
 
 
+def paint_ring(painter: QPainter, centre: QPointF, colour: QColor, background: QColor, radius: float = 7) -> None:
+    painter.save()
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for pen in (QPen(background, 4.5), QPen(colour, 2)):  # two tones, to show on any colour
+        painter.setPen(pen)
+        painter.drawEllipse(centre, radius, radius)
+    painter.restore()
+
+
 def paint_hint(painter: QPainter, picture: QRect, text: str, colour: QColor, background: QColor) -> None:
     flags = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
     place = painter.boundingRect(picture.adjusted(12, 4, -12, 0), flags, text)

@@ -10,7 +10,7 @@ from partlens.geometry import detail
 from partlens.geometry.viewpoint import FIELD_OF_VIEW, Viewpoint
 
 MESH_CODE, FIRST_POINT_CODE = 1, 2
-_DEPTH_BEHIND_TARGET = 4.0  # diagonals; room for an exploded shape
+_DEPTH_BEHIND_TARGET = 200.0  # diagonals; room for a reconstruction's farthest points
 _MOST_SPHERES = 25_000
 _WIDEST_SQUARE = 12  # logical pixels; wider ones would only slow the drawing of a cloud seen from close by
 
@@ -52,13 +52,13 @@ class Scene:
         """Of a splat. They shrink to let a mesh show between them."""
         return self._radius * (0.45 if self._mesh is not None and self.mesh_fits else 1)
 
-    def set_points(self, points: np.ndarray, spacing: float) -> None:
+    def set_points(self, points: np.ndarray, spacing: float, body: np.ndarray) -> None:
+        """`body` is some of the points: those that stand on the floor's shadow."""
         for layer in self._layers:
             self.renderer.RemoveActor(layer)
         self._points, self._layers = points, []
         self._radius, self.layer_count = detail.splat_radius(spacing), detail.layer_count(len(points))
-        some = detail.sample(points)
-        self.bounds = np.array([some.min(axis=0), some.max(axis=0)]) if len(some) else None
+        self.bounds = np.array([body.min(axis=0), body.max(axis=0)]) if len(body) else None
 
     def set_mesh(self, vertices: np.ndarray | None, faces: np.ndarray | None) -> None:
         if self._mesh is not None:

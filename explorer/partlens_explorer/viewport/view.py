@@ -11,9 +11,11 @@ from partlens.geometry import detail
 from partlens.geometry.selection import Picker
 from partlens.geometry.viewpoint import Viewpoint
 from partlens.geometry.visibility import Visibility
+from partlens_explorer.state.setting import Setting
 from partlens_explorer.viewport.canvas import Canvas
+from partlens_explorer.viewport.frusta import Frusta
 from partlens_explorer.viewport.gestures import Drag, Gesture
-from partlens_explorer.viewport.overlay import Overlay, paint_compass, paint_dots, paint_hint
+from partlens_explorer.viewport.overlay import Overlay, paint_compass, paint_dots, paint_hint, paint_ring
 from partlens_explorer.viewport.shading import Looks, ink
 
 _DEGREES_A_PIXEL = 0.4
@@ -29,6 +31,8 @@ class CloudView(QWidget):
     double_clicked = Signal(int, Qt.KeyboardModifier)  # follows `clicked`
     drawn = Signal(object, Qt.KeyboardModifier, bool)  # a Region, and whether it goes on from the last of its drag
     hovered = Signal(int)  # the row under the cursor, or -1; only while `reports_hover` is set
+    camera_clicked = Signal(int)  # in place of `clicked`
+    camera_hovered = Signal(object)  # a camera's number, or None
     moved = Signal()  # the viewpoint
 
     def __init__(self, parent: QWidget | None = None) -> None:
@@ -39,7 +43,10 @@ class CloudView(QWidget):
         self.setMinimumSize(160, 160)
         self.canvas = Canvas(self)
         self.gesture = Gesture()
+        self.frusta = Frusta()
         self.reports_hover = False
+        self._setting: Setting | None = None
+        self._marked: int | None = None
         self._overlay = Overlay(self, self._paint_overlay)
         self.canvas.completed.connect(self._overlay.update)
         self._points = np.empty((0, 3), np.float32)
@@ -55,14 +62,16 @@ class CloudView(QWidget):
     def viewpoint(self) -> Viewpoint:
         return self.canvas.viewpoint
 
-    def show_cloud(self, upright_points: np.ndarray, keep_camera: bool = False) -> None:
+    def show_cloud(self, upright_points: np.ndarray, keep_camera: bool = False, setting: Setting | None = None) -> None:
         """Show (N, 3) float32 points of the upright unit frame, in grey, with no selection and no mesh."""
-        self._points = upright_points
+        self._points, self._setting, self._marked = upright_points, setting, None
+        shown, self.frusta = self.frusta.shown, Frusta(setting.pyramids if setting else None)
+        self.frusta.shown = shown
         self.canvas.looks = Looks(len(upright_points))
         self.canvas.scene.set_mesh(None, None)
         self._selection = None
         self.cancel_drag()
-        self._place(Visibility(upright_points))
+        self._place(setting.visibility if setting else Visibility(upright_points))
         if not keep_camera:
             self.reset_camera()
 
@@ -88,6 +97,19 @@ class CloudView(QWidget):
         self.canvas.looks.set_locked(mask)
         self.canvas.reshade()
 
+    def mark_point(self, row: int | None, witnesses: np.ndarray) -> None:
+        """Ring a point, and join it to the cameras with these numbers."""
+        self._marked, self.frusta.witnesses = row, witnesses
+        self._overlay.update()
+
+    def mark_camera(self, number: int | None) -> None:
+        self.frusta.current = number
+        self._overlay.update()
+
+    def show_cameras(self, shown: bool) -> None:
+        self.frusta.shown = shown
+        self._overlay.update()
+
     def set_mesh(self, vertices: np.ndarray | None, faces: np.ndarray | None = None) -> None:
         """Show triangles of the upright unit frame under the points, or none."""
         self.canvas.scene.set_mesh(vertices, faces)
@@ -107,8 +129,7 @@ class CloudView(QWidget):
         if drag is not self.gesture.drag:
             self.cancel_drag()
         self.gesture.drag, self.gesture.brush_radius = drag, brush_radius
-        self.setCursor(Qt.CursorShape.ArrowCursor if drag is Drag.ORBIT else Qt.CursorShape.CrossCursor)
-        self._overlay.update()
+        self._show_cursor()
 
     def cancel_drag(self) -> bool:
         """Drop the box, lasso or stroke in progress, and say whether there was one."""
@@ -118,13 +139,15 @@ class CloudView(QWidget):
         return drawing
 
     def reset_camera(self) -> None:
-        self.look_from(Viewpoint())
-        self.frame(None)
+        self.look_from(Viewpoint(camera=self._setting.camera) if self._setting else Viewpoint())
+        if self._setting:
+            self._frame(self._setting.surroundings, moving=False)
+        else:
+            self.frame(None)
 
     def frame(self, mask: np.ndarray | None = None) -> None:
-        """Fill the picture with the points of a mask, or with all."""
-        some = detail.sample(self.picker.visibility.points, mask)
-        if len(some):
+        """Fill the picture with the points of a mask, or with all. Outliers count only if there is nothing else."""
+        if len(some := self._sample(mask)):
             self._frame(some, moving=False)
 
     def look_from(self, viewpoint: Viewpoint, moving: bool = False) -> None:
@@ -170,6 +193,7 @@ class CloudView(QWidget):
         self.gesture.cursor = event.position()
         if self.gesture.drag is Drag.BRUSH:
             self._overlay.update()
+        self._hover_camera(None if event.buttons() else self._camera_under(event))
         if self.reports_hover and not event.buttons():
             self.hovered.emit(self._row_under(event))
         if self._last is None or not event.buttons():
@@ -191,13 +215,17 @@ class CloudView(QWidget):
             if self.gesture.trail and self.gesture.trail[-1] != event.position():
                 self._draw_to(event)
             if self.gesture.drag is not Drag.BRUSH and not self._dragging:
-                self.clicked.emit(self._row_under(event), event.modifiers())
+                if (camera := self._camera_under(event)) is not None:
+                    self.camera_clicked.emit(camera)
+                else:
+                    self.clicked.emit(self._row_under(event), event.modifiers())
             elif self.gesture.drag in (Drag.BOX, Drag.LASSO):
                 self.drawn.emit(self.gesture.region(), event.modifiers(), False)
         self.cancel_drag()
 
     def leaveEvent(self, event: QEvent) -> None:
         self.gesture.cursor = None
+        self._hover_camera(None)
         self._overlay.update()
         if self.reports_hover:
             self.hovered.emit(-1)
@@ -209,7 +237,32 @@ class CloudView(QWidget):
     def _place(self, visibility: Visibility) -> None:
         self.picker, self._covered = Picker(visibility, self.viewpoint), None
         self.canvas.scene.mesh_fits = visibility.points is self._points
-        self.canvas.show_points(visibility.points, visibility.spacing)
+        self.canvas.show_points(visibility.points, visibility.spacing, self._sample(None))
+        self._overlay.update()
+
+    def _sample(self, mask: np.ndarray | None) -> np.ndarray:
+        points = self.picker.visibility.points
+        if self._setting:
+            some = detail.sample(points, self._setting.body if mask is None else self._setting.body & mask)
+            if len(some):
+                return some
+        return detail.sample(points, mask)
+
+    def _camera_under(self, event: QMouseEvent) -> int | None:
+        if self.gesture.drag is not Drag.ORBIT:  # a slip of the hand must not leave the painting
+            return None
+        return self.frusta.at(self.picker, (event.position().x(), event.position().y()))
+
+    def _hover_camera(self, camera: int | None) -> None:
+        if camera != self.frusta.hovered:
+            self.frusta.hovered = camera
+            self._show_cursor()
+            self.camera_hovered.emit(camera)
+
+    def _show_cursor(self) -> None:
+        shapes = Qt.CursorShape
+        pointer = shapes.ArrowCursor if self.frusta.hovered is None else shapes.PointingHandCursor
+        self.setCursor(pointer if self.gesture.drag is Drag.ORBIT else shapes.CrossCursor)
         self._overlay.update()
 
     def _frame(self, points: np.ndarray, moving: bool) -> None:
@@ -226,6 +279,15 @@ class CloudView(QWidget):
         if self.gesture.drag is Drag.BRUSH:
             self.drawn.emit(self.gesture.region(), event.modifiers(), len(self.gesture.trail) > 1)
 
+    def _paint_marks(self, painter: QPainter, background: QColor) -> None:
+        accent, point = self.palette().accent().color(), None
+        if self._marked is not None:
+            x, y, _ = self.viewpoint.project(self.picker.visibility.points[[self._marked]])[:, 0].tolist()
+            point = QPointF(x, y) if np.isfinite(x) else None
+        self.frusta.paint(painter, self.picker, ink(background), accent, point)
+        if point is not None:
+            paint_ring(painter, point, accent, background)
+
     def _paint_overlay(self, painter: QPainter) -> None:
         if not len(self._points):
             return
@@ -234,6 +296,7 @@ class CloudView(QWidget):
             if self._covered is None:
                 self._covered = self.picker.covered(self._selection)
             paint_dots(painter, self._covered, ink(background))
+        self._paint_marks(painter, background)
         paint_compass(painter, QPointF(56, self.height() - 52), self.viewpoint.camera, ink(background))
         paint_hint(painter, self.rect(), self._hint, ink(background), background)
         self.gesture.paint(painter, ink(background), background)

@@ -7,6 +7,7 @@ from partlens.exchange.team_file import PartState
 from partlens.exchange.team_tally import Merging
 from partlens.project import Part
 from partlens.project.conflicts import Conflict
+from partlens.project.photos import CONCEPTS
 from partlens.project.settling import take_theirs
 from partlens.project.taxonomy import canonical
 
@@ -61,6 +62,8 @@ def _merge_part(merging: Merging, base: Part, theirs: Part, ours: Part, author: 
     for column in _QUIET:
         if getattr(ours, column) == getattr(base, column) and not (column == "fallback" and theirs.retired):
             merged = replace(merged, **{column: getattr(theirs, column)})
+    if ours.category == CONCEPTS and (base.template or {}).get("side") == (ours.template or {}).get("side"):
+        merged = replace(merged, template=theirs.template)  # any edit of ours has changed the rest of it
     dropped = set(base.aliases) - set(theirs.aliases)
     added = [alias for alias in theirs.aliases if alias not in (*base.aliases, *ours.aliases)]
     merged = replace(merged, aliases=(*(alias for alias in ours.aliases if alias not in dropped), *added))

@@ -3,18 +3,19 @@
 import json
 import shutil
 import sqlite3
-import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
-from partlens.errors import InputError, ProjectError
-from partlens.files import written_whole
+from partlens.errors import InputError, ProjectError, explaining_sqlite
+from partlens.files import scratch_for, written_whole
 from partlens.progress import Progress, Update, silent, track
 from partlens.project.database import FILE_NAME
 from partlens.project.photos import NewPhoto, add_photos, photo_bytes, photo_of
 from partlens.project.records import Item, NewItem
+from partlens.project.runs import run_folders
+from partlens.project.shards import is_intact
 from partlens.project.store import Project
 
 _POINTS_PER_SHARD, _PHOTOS_PER_SHARD = 2_000_000, 200
@@ -36,6 +37,7 @@ _BATCH_ROWS = """
     INSERT INTO descriptions SELECT new, inputs, model, record FROM source.descriptions JOIN chosen ON old = item;
     INSERT INTO decisions SELECT new, card, verdict FROM source.decisions JOIN chosen ON old = item;
     INSERT INTO examples SELECT new, segment, part FROM source.examples JOIN chosen ON old = item;
+    INSERT INTO masks SELECT new, png FROM source.masks JOIN chosen ON old = item;
     INSERT INTO reconstructions SELECT new, landmark FROM source.reconstructions JOIN chosen ON old = item;
     INSERT INTO views SELECT whole.new, position, seen.new, turn FROM source.views
         JOIN chosen AS whole ON whole.old = reconstruction JOIN chosen AS seen ON seen.old = photo;
@@ -58,14 +60,13 @@ def back_up(project: Project, folder: Path, progress: Progress = silent) -> None
             project.database.backup(copy)
             shards = [Path(shard).name for (shard,) in copy.execute("SELECT DISTINCT shard FROM items")]
         files = [project.root / "shards" / shard for shard in shards]
-        files += [path for path in project.root.glob("runs/**/[!.]*") if path.is_file()]
+        files += [path for run in run_folders(project) for path in run.rglob("[!.]*") if path.is_file()]
         for path in track(files, "Copying", progress):
-            try:
-                with written_whole(partial / path.relative_to(project.root)) as file:
-                    shutil.copyfile(path, file)
-            except FileNotFoundError as error:
-                if path.parent.name == "shards":  # a run, unlike a shard, may drop a checkpoint meanwhile
-                    raise ProjectError(f"{path} is missing, so a backup would not be whole.") from error
+            copied = partial / path.relative_to(project.root)
+            with suppress(FileNotFoundError), written_whole(copied) as file:  # a run may drop a checkpoint meanwhile
+                shutil.copyfile(path, file)
+            if path.parent.name == "shards" and not is_intact(copied):
+                raise ProjectError(f"{path} is missing or damaged, so a backup would not be whole.")
 
 
 def cut_batch(project: Project, items: Sequence[Item], folder: Path, progress: Progress = silent) -> int:
@@ -120,7 +121,8 @@ def _rest_of_landmarks(project: Project, items: Sequence[Item]) -> list[Item]:
     query = """WITH members AS (SELECT item, landmark FROM photos UNION ALL SELECT * FROM reconstructions),
                wanted AS (SELECT item FROM members WHERE landmark != '' AND landmark IN (
                    SELECT landmark FROM members WHERE item IN (SELECT value FROM json_each(?))))
-               SELECT * FROM items WHERE id IN wanted OR id IN (SELECT photo FROM views WHERE reconstruction IN wanted)"""
+               SELECT * FROM items
+               WHERE id IN wanted OR id IN (SELECT photo FROM views WHERE reconstruction IN wanted)"""
     return list(map(Item._make, project.database.execute(query, (json.dumps([item.id for item in items]),))))
 
 
@@ -145,11 +147,8 @@ def _new_folder(project: Project, folder: Path) -> Iterator[Path]:
         raise InputError(f"{folder} is inside the project. Choose a folder outside it.")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} already holds something. Choose a new or empty folder.")
-    partial = folder.with_name(f".{uuid.uuid4().hex}.partial")
-    try:
+    with explaining_sqlite(f"{folder} cannot be written"), scratch_for(folder) as partial:
         yield partial
         if folder.exists():
             folder.rmdir()
         partial.rename(folder)
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)

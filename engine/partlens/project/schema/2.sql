@@ -36,3 +36,6 @@ CREATE TABLE candidates (
     kept INTEGER NOT NULL,
     details TEXT NOT NULL           -- JSON object
 );
+
+-- A photo's true concepts for each pixel, as an index image. For scoring only.
+CREATE TABLE masks (item INTEGER PRIMARY KEY REFERENCES items, png BLOB NOT NULL);

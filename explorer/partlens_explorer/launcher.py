@@ -20,7 +20,7 @@ class Launcher:
         self.window: Shell | None = None
 
     def start(self, target: Path | None) -> Shell:
-        """Open a project, or shapes in a project of their own, or else the last project or the demo."""
+        """Open a project, or files in a project of their own, or else the last project or the demo."""
         if target is None:
             return self._resume()
         root = target.parent if target.name == FILE_NAME else target
@@ -61,6 +61,8 @@ class Launcher:
     def _replace(self, root: Path, then: Callable[[Shell], object] | None) -> None:
         assert self.window is not None
         with self.window.notices.reporting():
-            window = self.window if root.resolve() == self.window.project.root else self._open(root)
+            project = self.window.project
+            is_shown = root.resolve() == project.root and self.window.kind == project.kind
+            window = self.window if is_shown else self._open(root)
             if then:
                 then(window)

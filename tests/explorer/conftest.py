@@ -14,6 +14,12 @@ from support.window import activate
 prepare_gl()
 
 
+@pytest.fixture(autouse=True)
+def patient_reads(monkeypatch):
+    """A small project's reads are answered at once, however busy the machine is."""
+    monkeypatch.setattr("partlens_explorer.state.background.PATIENCE_SECONDS", 30)
+
+
 @pytest.fixture
 def seats(project):
     """The project, with 24 labelled and captioned seats of two or three segments."""

@@ -35,7 +35,7 @@ def export_segments(qtbot, window, out):
 def test_a_dropped_mesh_leaves_as_a_named_and_described_data_set(qtbot, open_window, project, tmp_path):
     write_table_mesh(tmp_path / "thing.obj")
     window = open_window(project.root)
-    assert "Drop shapes here" in texts(window)
+    assert "Drop shapes or photos here" in texts(window)
     drop(window, tmp_path / "thing.obj")
     dialog = dialog_of(qtbot, window, ImportDialog)
     type_text("table")

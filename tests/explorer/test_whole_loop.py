@@ -76,7 +76,7 @@ def test_import_correct_undo_train_search_close_and_reopen(qtbot, open_window, s
     (first_step, first_loss), *_, (last_step, last_loss) = page.losses.series["total"]
     assert (first_step, last_step) == (1, 60)
     assert last_loss < first_loss
-    assert len(page.validation.series["Part mIoU"]) == 4
+    assert len(page.validation.series["mIoU"]) == 4
     press("F7")
     wait_for_jobs(qtbot, window, PATIENCE)
     assert f"{page.training.scores['part_miou']:.1f}" in texts(page)

@@ -3,8 +3,6 @@
 import json
 import os
 import re
-import shutil
-import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -18,22 +16,16 @@ from partlens.errors import InputError
 from partlens.exchange.linking import write_linked
 from partlens.exchange.options import counted
 from partlens.exchange.outgoing import Outgoing
-from partlens.files import written_whole
+from partlens.files import scratch_for, written_whole
 from partlens.formats import shapenetpart
 from partlens.formats.ply import write_ply
 from partlens.formats.tables import write_table
 from partlens.progress import Progress, silent, track
 from partlens.project import SPLITS, Project
 from partlens.project.taxonomy import find_part
+from partlens.traits import TRAITS
 
-FORMATS = {
-    "ply": "A folder with one PLY file for each shape",
-    "shapenetpart": "A folder in ShapeNetPart's layout",
-    "segments": "A CSV table of each segment's part",
-    "captions": "A CSV table of the captions",
-    "hdf5": "One HDF5 data set with clouds, views, descriptions and splits",
-}
-FILE_SUFFIXES = {"segments": ".csv", "captions": ".csv", "hdf5": ".h5"}  # the other formats are folders
+FORMATS = TRAITS["shapes"].formats
 _CAPTIONS_FILE = "captions.csv"
 _FIRST_FREE_LABEL = 50
 
@@ -70,7 +62,7 @@ def export(
         raise InputError("The project has no shapes to export.")
     suggested = 0 if format == "captions" else sum(len(data.suggested(item)) for item in data.items)
     report = ExportReport(str(out), len(data.items), suggested)
-    if format in FILE_SUFFIXES:
+    if FORMATS[format].suffix:
         _check_free([out], overwrite)
         with written_whole(out) as partial:
             if format == "hdf5":
@@ -104,9 +96,8 @@ def _staged(out: Path, names: Sequence[str], overwrite: bool) -> Iterator[Path]:
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file, and this format needs a folder.")
     _check_free([out / name for name in names], overwrite)
-    stage = (out if out.exists() else out.parent) / f".{uuid.uuid4().hex}.partial"
-    stage.mkdir(parents=True)
-    try:
+    with scratch_for(out, inside=out.exists()) as stage:
+        stage.mkdir()
         yield stage
         files = [path for path in stage.rglob("*") if path.is_file()]
         for path in files:
@@ -119,8 +110,6 @@ def _staged(out: Path, names: Sequence[str], overwrite: bool) -> Iterator[Path]:
             target = out / path.relative_to(stage)
             target.parent.mkdir(parents=True, exist_ok=True)
             path.replace(target)
-    finally:
-        shutil.rmtree(stage, ignore_errors=True)
 
 
 def _write_segments(data: Outgoing, path: Path) -> None:

@@ -14,7 +14,8 @@ from partlens.worker.dispatch import handle
 
 @handle.register
 def _preview_import(request: requests.PreviewImport, progress: Progress) -> Any:
-    with Project(request.project) as project:
+    with Project(request.project) as opened:
+        project = None if request.afresh else opened
         kind = KINDS[kind_for(project, request.sources, request.options)]
         return kind.preview(project, request.sources, request.options, progress)
 

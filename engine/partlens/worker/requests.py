@@ -120,6 +120,7 @@ class SaveTurntable(Request[None]):
 class PreviewImport(Request["Preview"]):
     sources: tuple[Path, ...]
     options: "ImportOptions"
+    afresh: bool = False  # as for a new project, whose kind the sources decide
 
 
 @dataclass(frozen=True)

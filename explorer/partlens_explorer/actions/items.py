@@ -1,11 +1,36 @@
-"""What can be done to a whole item."""
+"""What can be done to a whole item, and undone."""
+
+from collections.abc import Callable
 
 from partlens_explorer.actions.registry import Action
-from partlens_explorer.state.item_edits import ItemEdits
+from partlens_explorer.state.document import Document
+from partlens_explorer.state.item_edits import ItemEdits, ShapeEdits
 from partlens_explorer.state.scene import Scene
 
 
-def item_actions(edits: ItemEdits, scene: Scene) -> list[Action]:
+def history_actions(document: Document, open_item: Callable[[int], object]) -> list[Action]:
+    def show_what_changed(items: list[int]) -> None:
+        if len(items) == 1 and not document.project.item(items[0]).removed:
+            open_item(items[0])
+
+    document.reverted.connect(show_what_changed)
+    history = document.project.history
+    return [
+        Action("undo", "Undo", "Edit", "Ctrl+Z", "Take back your last edit", document.undo, "undo", history.next_undo),
+        Action(
+            "redo",
+            "Redo",
+            "Edit",
+            "Ctrl+Shift+Z | Ctrl+Y",
+            "Make the edit again",
+            document.redo,
+            "redo",
+            history.next_redo,
+        ),
+    ]
+
+
+def shape_actions(edits: ShapeEdits, scene: Scene) -> list[Action]:
     def is_open() -> bool:
         return scene.item is not None
 
@@ -50,6 +75,12 @@ def item_actions(edits: ItemEdits, scene: Scene) -> list[Action]:
             "expand-all-outline",
             is_open,
         ),
+    ]
+
+
+def flag_actions(edits: ItemEdits) -> list[Action]:
+    current = edits.current
+    return [
         Action(
             "unsure",
             "Unsure",
@@ -58,8 +89,8 @@ def item_actions(edits: ItemEdits, scene: Scene) -> list[Action]:
             "Flag this item for a second look",
             edits.toggle_unsure,
             "help-circle-outline",
-            is_open,
-            lambda: scene.item and scene.item.unsure,
+            lambda: current.item,
+            lambda: current.item and current.item.unsure,
         ),
         Action(
             "remove",
@@ -69,7 +100,7 @@ def item_actions(edits: ItemEdits, scene: Scene) -> list[Action]:
             "Leave this item out. The status filter Removed finds it again",
             lambda: edits.set_removed(True),
             "delete-outline",
-            lambda: scene.item and not scene.item.removed,
+            lambda: current.item and not current.item.removed,
         ),
         Action(
             "restore",
@@ -79,6 +110,6 @@ def item_actions(edits: ItemEdits, scene: Scene) -> list[Action]:
             "Bring this removed item back",
             lambda: edits.set_removed(False),
             "delete-restore",
-            lambda: scene.item and scene.item.removed,
+            lambda: current.item and current.item.removed,
         ),
     ]

@@ -1,4 +1,4 @@
-"""Undo, the digit keys and suggestions."""
+"""The digit keys and suggestions."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,31 +7,9 @@ from partlens.project import Edit, Part, Segment
 from partlens.worker.requests import MapParts
 from partlens_explorer.actions.registry import Action
 from partlens_explorer.state.document import Document
-from partlens_explorer.state.item_edits import ItemEdits
+from partlens_explorer.state.item_edits import ShapeEdits
 from partlens_explorer.state.jobs import Jobs
 from partlens_explorer.state.scene import Scene
-
-
-def history_actions(document: Document, scene: Scene) -> list[Action]:
-    def show_what_changed(items: list[int]) -> None:
-        if len(items) == 1 and not document.project.item(items[0]).removed:
-            scene.open(items[0])
-
-    document.reverted.connect(show_what_changed)
-    history = document.project.history
-    return [
-        Action("undo", "Undo", "Edit", "Ctrl+Z", "Take back your last edit", document.undo, "undo", history.next_undo),
-        Action(
-            "redo",
-            "Redo",
-            "Edit",
-            "Ctrl+Shift+Z | Ctrl+Y",
-            "Make the edit again",
-            document.redo,
-            "redo",
-            history.next_redo,
-        ),
-    ]
 
 
 def labelling_actions(document: Document, scene: Scene, pick: Callable[[Part | None], None]) -> list[Action]:
@@ -105,7 +83,7 @@ def labelling_actions(document: Document, scene: Scene, pick: Callable[[Part | N
     ]
 
 
-def mapping_actions(document: Document, jobs: Jobs, edits: ItemEdits) -> list[Action]:
+def mapping_actions(document: Document, jobs: Jobs, edits: ShapeEdits) -> list[Action]:
     project = document.project
 
     def renew_suggestions(items: list[int]) -> None:

@@ -55,6 +55,9 @@ class Actions(QObject):
     def __iter__(self) -> Iterator[Action]:
         return (record for record, _ in self._table.values())
 
+    def __contains__(self, action_id: str) -> bool:
+        return action_id in self._table
+
     def __getitem__(self, action_id: str) -> QAction:
         return self._table[action_id][1]
 

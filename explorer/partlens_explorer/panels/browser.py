@@ -1,12 +1,11 @@
 """The thumbnail browser, with its filters."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 import qtawesome
 from PySide6.QtCore import QRect, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QComboBox, QLineEdit, QStackedWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QLineEdit, QStackedWidget, QToolButton, QWidget
 
 from partlens.project import SPLITS, Item
 from partlens_explorer.actions import Action
@@ -24,7 +23,7 @@ from partlens_explorer.panels.widgets import (
     row,
     tool_button,
 )
-from partlens_explorer.state.catalogue import NO_SPLIT, ORDERS, STATUSES, Query
+from partlens_explorer.state.catalogue import NO_SPLIT, Query
 from partlens_explorer.state.colouring import ColourMode
 
 _TYPING_MS, _REVEAL_MS = 200, 100
@@ -32,46 +31,61 @@ _BADGE = 15
 
 
 class ItemCard(Card):
+    footer_lines = 1.4
+
+    def badges(self, item: Item) -> list[tuple[str, str, object]]:
+        """Each is an icon's name, its colour, and whether the item has it."""
+        colours = self.shell.theme.colours
+        return [("help-circle", colours.warning, item.unsure), ("note-text-outline", colours.muted, item.note)]
+
+    def paint_details(self, painter: QPainter, picture: QRect, footer: QRect, row: int, item: Item) -> None:
+        colours, font = self.shell.theme.colours, painter.font()
+        font.setPointSizeF(0.9 * font.pointSizeF())
+        painter.setFont(font)
+        draw_text(
+            painter, footer, item.name, colours.muted, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom
+        )
+        painter.setPen(Qt.PenStyle.NoPen)
+        for place, (icon, colour) in enumerate((icon, colour) for icon, colour, shown in self.badges(item) if shown):
+            corner = QRect(picture.right() - _BADGE + 2, picture.top() + place * (_BADGE + 4), _BADGE, _BADGE)
+            painter.drawEllipse(corner.adjusted(-2, -2, 2, 2))  # in the card's colour, so that it shows on a photo
+            qtawesome.icon(f"mdi6.{icon}", color=colour).paint(painter, corner)
+
+
+class ShapeCard(ItemCard):
     footer_lines = 1.1
 
     def in_real_colours(self) -> bool:
         return self.shell.colouring.mode is ColourMode.REAL
 
-    def paint_details(self, painter: QPainter, picture: QRect, footer: QRect, row: int, item: Item) -> None:
+    def badges(self, item: Item) -> list[tuple[str, str, object]]:
         colours, (_, tally) = self.shell.theme.colours, self.shell.catalogue.read(item.name)
-        font = painter.font()
-        font.setPointSizeF(0.9 * font.pointSizeF())
-        painter.setFont(font)
-        draw_text(painter, footer, item.name, colours.muted, Qt.AlignmentFlag.AlignCenter)
-        badges = [
-            ("help-circle", colours.warning, item.unsure),
-            ("note-text-outline", colours.muted, item.note),
+        return [
+            *super().badges(item),
             ("auto-fix", colours.muted, tally.suggested),
             ("check", colours.accent, tally.confirmed and not tally.suggested and not tally.unnamed),
         ]
-        for place, (icon, colour) in enumerate((icon, colour) for icon, colour, shown in badges if shown):
-            corner = QRect(picture.right() - _BADGE + 2, picture.top() + place * (_BADGE + 2), _BADGE, _BADGE)
-            qtawesome.icon(f"mdi6.{icon}", color=colour).paint(painter, corner)
 
 
 class Browser(QWidget):
-    def __init__(self, shell: Shell) -> None:
+    def __init__(self, shell: Shell, card: Card) -> None:
         super().__init__()
-        self._shell = shell
+        self._shell, listing = shell, shell.catalogue.listing
         self.text = QLineEdit(placeholderText="Filter by name or caption", clearButtonEnabled=True)
-        self.status = choices("Status", {"Any status": None} | {name: name for name in STATUSES})
-        self.part = choices("Part", self._parts())
+        self.status = choices("Status", {"Any status": None} | {name: name for name in listing.statuses})
         splits = {"Any split": None, **{split.title(): split for split in SPLITS}, "No split": NO_SPLIT}
         self.split = choices("Split", splits)
-        limits = {f"Suggestion under {limit:.0%}": limit for limit in (0.9, 0.75, 0.5, 0.25)}
-        self.confidence = choices("Confidence", {"Any confidence": None} | limits)
-        self.order = choices("Order", {f"Sort: {name.lower()}": name for name in ORDERS})
-        self._boxes = (self.status, self.part, self.split, self.confidence, self.order)
-        self.filters = frame(column(self.status, row(self.part, self.split, spacing=6), *self._boxes[3:], spacing=6))
+        self.facets = {facet.title: choices(facet.title, {}) for facet in listing.facets}
+        self.order = choices("Order", {f"Sort: {name.lower()}": name for name in listing.orders})
+        facets = list(self.facets.values())
+        self._boxes = (self.status, self.split, *facets, self.order)
+        self.filters = frame(
+            column(self.status, row(*facets[:1], self.split, spacing=6), *facets[1:], self.order, spacing=6)
+        )
         self.filters.hide()
         self.summary = label(role="muted")
         self.show_all = QToolButton(text="Show all", toolTip="Lift every filter")
-        self.grid = Grid(shell, ItemCard(shell), least_width=104)
+        self.grid = Grid(shell, card, least_width=104)
         self._empty = EmptyState("filter-outline", "", "")
         self._pages = QStackedWidget()
         self._pages.addWidget(self.grid)
@@ -93,12 +107,12 @@ class Browser(QWidget):
         self.text.returnPressed.connect(self.grid.setFocus)
         for box in self._boxes:
             box.currentIndexChanged.connect(self._apply)
-        shell.document.parts_changed.connect(lambda: fill(self.part, self._parts()))
+        shell.document.changed.connect(self._fill_facets)
+        shell.background.changed.connect(self._summarise)
         self.show_all.clicked.connect(self._lift_filters)
         shell.catalogue.listed.connect(self._show_list)
         shell.catalogue.query_changed.connect(self.grid.scrollToTop)
-        shell.catalogue.query_changed.connect(self._summarise)
-        shell.scene.opened.connect(self._follow)
+        shell.current.opened.connect(self._follow)
         self._show_list()
 
     def _add_actions(self) -> None:
@@ -137,19 +151,25 @@ class Browser(QWidget):
                 "Filter and sort",
                 "Item/move",
                 "Ctrl+Shift+F",
-                "Filter and sort by status, part, split, confidence or caption",
+                "Filter and sort by status, split and more",
                 self._toggle_filters,
                 "tune-variant",
                 checked=lambda: not self.filters.isHidden(),
             ),
         )
 
-    def _parts(self) -> Mapping[str, str | None]:
-        parts = [part for part in self._shell.document.parts.values() if not part.retired]
-        several = len({part.category for part in parts}) > 1
-        return {"Any part": None} | {
-            f"{part.category} {part.name}" if several else part.name: part.id for part in parts
-        }
+    def choose(self, facet: str, value: object) -> None:
+        """Open the filters, and set one of the listing's facets."""
+        self.filters.show()
+        self._fill_facets()
+        self.facets[facet].setCurrentIndex(max(self.facets[facet].findData(value), 0))
+
+    def _fill_facets(self) -> None:
+        if not self.filters.isHidden():
+            for facet in self._shell.catalogue.listing.facets:
+                fill(
+                    self.facets[facet.title], {f"Any {facet.title.lower()}": None, **facet.choices(self._shell.project)}
+                )
 
     def _focus(self, widget: QWidget) -> None:
         if not self.isVisible():
@@ -163,17 +183,24 @@ class Browser(QWidget):
             for box in self._boxes:
                 box.setCurrentIndex(0)
         else:
+            self._fill_facets()
             self._focus(self.status)
 
     def _apply(self) -> None:
         catalogue = self._shell.catalogue
-        only = catalogue.query.only
-        query = replace(Query(self.text.text().strip(), *map(QComboBox.currentData, self._boxes)), only=only)
+        query = replace(
+            catalogue.query,
+            text=self.text.text().strip(),
+            status=self.status.currentData(),
+            split=self.split.currentData(),
+            facets=tuple((title, box.currentData()) for title, box in self.facets.items() if box.currentIndex() > 0),
+            order=self.order.currentData(),
+        )
         if query != catalogue.query:
             catalogue.set_query(query)
 
     def _lift_filters(self) -> None:
-        for box in (self.status, self.part, self.split, self.confidence):
+        for box in self._boxes[:-1]:
             with QSignalBlocker(box):
                 box.setCurrentIndex(0)
         self.text.clear()
@@ -182,16 +209,18 @@ class Browser(QWidget):
     def _show_list(self) -> None:
         catalogue = self._shell.catalogue
         self.grid.show_names(catalogue.names)
-        self.grid.mark(catalogue.row_of(self._shell.scene.item), reveal=False)
+        self.grid.mark(catalogue.row_of(self._shell.current.item), reveal=False)
         self._summarise()
 
     def _summarise(self) -> None:
         names, query = self._shell.catalogue.names, self._shell.catalogue.query
         filtered = query.filters
-        origin = " from the map" if query.only is not None else " found" if filtered else ""
-        self.summary.setText(count(len(names), "item") + origin)
+        noun = "item" if self._shell.current is self._shell.scene else "photo"
+        origin = f" {query.origin}" if query.only is not None else " found" if filtered else ""
+        busy = self._shell.catalogue.is_listing
+        self.summary.setText("Listing…" if busy else count(len(names), noun) + origin)
         self.show_all.setVisible(filtered)
-        self._pages.setCurrentWidget(self.grid if names else self._empty)
+        self._pages.setCurrentWidget(self.grid if names or busy else self._empty)
         if filtered:
             self._empty.say("Nothing matches", "Loosen the filters to see more.")
         else:
@@ -199,5 +228,5 @@ class Browser(QWidget):
 
     def _follow(self) -> None:
         """Scrolling far starts a page of thumbnails, so that waits until the item itself has been drawn."""
-        self.grid.mark(self._shell.catalogue.row_of(self._shell.scene.item), reveal=False)
+        self.grid.mark(self._shell.catalogue.row_of(self._shell.current.item), reveal=False)
         self._revealing.start()

@@ -72,7 +72,7 @@ class Palette(QDialog):
                 part.guideline,
                 partial(shell.pick_part, part),
             )
-            for number, part in enumerate(shell.scene.parts if shell.view.isVisible() else [], 1)
+            for number, part in enumerate(shell.scene.parts if shell.scene.item and shell.view.isVisible() else [], 1)
         ]
         enabled = [
             each for each in shell.commands if shell.commands[each.id].isEnabled() and not each.id.startswith("part-")
@@ -113,8 +113,11 @@ class ShortcutSheet(QDialog):
         heights = [0] * len(columns)
         for menu in MENUS:
             records = [each for each in shell.commands.in_menu(menu) if not each.id.startswith("part-")]
-            lines = [("Label as that part", "1 to 9", "Give the selection a part")] if menu == "Label" else []
+            has_digits = len(records) < len(shell.commands.in_menu(menu))
+            lines = [("Label as that part", "1 to 9", "Give the selection a part")] if has_digits else []
             lines += [(record.title, record.shown_keys, record.tip) for record in records]
+            if not lines:
+                continue
             shortest = heights.index(min(heights))
             heights[shortest] += len(lines) + 2
             grid = QGridLayout(verticalSpacing=3)

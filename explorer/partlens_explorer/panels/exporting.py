@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox
 
-from partlens.exchange.exporting import FILE_SUFFIXES, FORMATS, ExportReport
+from partlens.exchange.exporting import ExportReport
 from partlens.worker.requests import Export
 from partlens_explorer.actions import Action
 from partlens_explorer.panels.dialogs import Dialog, Mode, PathField, ask, show_report
@@ -17,10 +17,12 @@ class ExportDialog(Dialog):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell, "Export", "Export")
         self._shell = shell
-        self.format = choices("Format", {text: name for name, text in FORMATS.items()})
+        self.format = choices("Format", {each.text: name for name, each in shell.traits.formats.items()})
         self.out = PathField("Export to", Mode.Directory)
         self.suggestions = QCheckBox("Include suggested parts that nobody has confirmed", checked=True)
-        self.fill(form({"Format": self.format, "To": self.out.with_button(), "": self.suggestions}), width=600)
+        fields = form({"Format": self.format, "To": self.out.with_button(), "": self.suggestions})
+        self.fill(fields, width=600)
+        fields.setRowVisible(self.suggestions, shell.current is shell.scene)
         self._proposed = ""
         self.format.currentIndexChanged.connect(self._propose_place)
         self.out.textChanged.connect(lambda: self.go.setEnabled(self.out.path is not None))
@@ -29,9 +31,10 @@ class ExportDialog(Dialog):
 
     def _propose_place(self) -> None:
         name = self.format.currentData()
-        self.out.mode = Mode.AnyFile if name in FILE_SUFFIXES else Mode.Directory
+        suffix = self._shell.traits.formats[name].suffix
+        self.out.mode = Mode.AnyFile if suffix else Mode.Directory
         if self.out.text() == self._proposed:
-            self._proposed = str(Path.home() / f"{self._shell.project.root.name}-{name}{FILE_SUFFIXES.get(name, '')}")
+            self._proposed = str(Path.home() / f"{self._shell.project.root.name}-{name}{suffix}")
             self.out.setText(self._proposed)
 
     def _export(self) -> None:
@@ -43,7 +46,7 @@ class ExportDialog(Dialog):
 def _start(shell: Shell, request: Export) -> None:
     def finish(report: ExportReport | None) -> None:
         if report is None:
-            what = "already exists" if request.format in FILE_SUFFIXES else "holds files of the same names"
+            what = "already exists" if shell.traits.formats[request.format].suffix else "holds files of the same names"
             text = f"{request.out} {what}. Nothing has been written yet."
             ask(
                 shell,
@@ -68,7 +71,7 @@ def install(shell: Shell) -> None:
             "Export…",
             "File/exchange",
             "Ctrl+E",
-            "Write the shapes and labels for other programs",
+            "Write the project's labels and captions for other programs",
             lambda: ExportDialog(shell).open(),
             "export",
             lambda: shell.catalogue.any_items,

@@ -37,7 +37,7 @@ def _escape(shell: Shell) -> None:
     """Undo one layer of whatever is in the way."""
     if isinstance(field := QApplication.focusWidget(), _FIELDS):
         field.clearFocus()
-        shell.view.setFocus()
+        shell.stage.setFocus()
     elif any(handler() for handler in shell.escape_handlers):
         pass
     elif shell.banner.isVisible():
@@ -50,7 +50,7 @@ def _open(shell: Shell, paths: list[Path]) -> None:
     if Project.exists(paths[0]):
         shell.open_project(paths[0])
     else:
-        shell.notices.warn(f"{paths[0]} is not a Partlens project. To bring in its shapes, use Import a folder.")
+        shell.notices.warn(f"{paths[0]} is not a Partlens project. To bring in its files, use Import a folder.")
 
 
 def _toggle_theme(shell: Shell) -> None:

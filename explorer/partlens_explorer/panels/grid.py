@@ -1,7 +1,19 @@
 """A grid of thumbnail cards, which the browser and the search results share."""
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, QStringListModel, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QResizeEvent
+import qtawesome
+from PySide6.QtCore import (
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QPointF,
+    QRect,
+    QRectF,
+    QSize,
+    QSizeF,
+    QStringListModel,
+    Qt,
+)
+from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from partlens.project import Item
@@ -22,7 +34,7 @@ class Card(QStyledItemDelegate):
         self.size = QSize()
 
     def in_real_colours(self) -> bool:
-        raise NotImplementedError
+        return True
 
     def paint_details(self, painter: QPainter, picture: QRect, footer: QRect, row: int, item: Item) -> None:
         raise NotImplementedError
@@ -43,13 +55,25 @@ class Card(QStyledItemDelegate):
         painter.setBrush(QColor(colours.chosen if chosen else colours.hover if hovered else colours.field))
         painter.drawRoundedRect(card, 9, 9)
         inside = card.adjusted(_PADDING, _PADDING, -_PADDING, -_PADDING)
-        picture = QRect(inside.x(), inside.y(), inside.width(), inside.width())
-        image = self.shell.thumbnails.get(item, self.in_real_colours())
-        if image is not None:
-            painter.drawImage(picture, image)
+        picture = QRect(inside.x(), inside.y(), inside.width(), round(inside.width() * self.shell.thumbnails.tallness))
+        draw_fitted(painter, QRectF(picture), self.shell.thumbnails.get(item, self.in_real_colours()))
         painter.setFont(option.font)
         self.paint_details(painter, picture, inside.adjusted(0, picture.height(), 0, 0), index.row(), item)
         painter.restore()
+
+
+def draw_fitted(painter: QPainter, area: QRectF, image: QImage | None) -> None:
+    """In the middle of the area, in its own proportions. An image that could not be read gets a sign."""
+    if image is None:
+        return
+    if image.isNull():
+        image = qtawesome.icon("mdi6.image-off-outline").pixmap(64, QIcon.Mode.Disabled).toImage()
+        room = QSizeF(32, 32)
+    else:
+        room = area.size()
+    fitted = QRectF(QPointF(), QSizeF(image.size()).scaled(room, Qt.AspectRatioMode.KeepAspectRatio))
+    fitted.moveCenter(area.center())
+    painter.drawImage(fitted, image)
 
 
 def draw_text(painter: QPainter, area: QRect, text: str, colour: str, align: Qt.AlignmentFlag) -> None:
@@ -59,7 +83,7 @@ def draw_text(painter: QPainter, area: QRect, text: str, colour: str, align: Qt.
 
 
 class Grid(QListView):
-    """Lists items by name, opens the current one, and follows the scene.
+    """Lists items by name, opens the current one, and marks it.
 
     The names live in a C++ model and the cards are one size, so no Python runs for a row that is out of sight.
     """
@@ -83,12 +107,15 @@ class Grid(QListView):
         self.verticalScrollBar().setSingleStep(24)
         self.verticalScrollBar().valueChanged.connect(shell.thumbnails.forget_wanted)
         self.selectionModel().selectionChanged.connect(self._open_selected)
+        self.selectionModel().currentChanged.connect(self._open_selected)
+        self.clicked.connect(shell.picked)
         for signal in (shell.thumbnails.ready, shell.document.changed, shell.colouring.changed):
             signal.connect(self.viewport().update)
 
     def show_names(self, names: list[str]) -> None:
         scrolled = self.verticalScrollBar().value()
         self._names.setStringList(names)
+        self._size_cards()
         self.doItemsLayout()
         self.verticalScrollBar().setValue(scrolled)
 
@@ -99,7 +126,9 @@ class Grid(QListView):
         if row is None:
             self.selectionModel().clear()
         else:
-            self.setCurrentIndex(self._names.index(row))
+            self.selectionModel().setCurrentIndex(
+                self._names.index(row), QItemSelectionModel.SelectionFlag.ClearAndSelect
+            )
         self.setAutoScroll(True)
         self._following = False
 
@@ -114,12 +143,16 @@ class Grid(QListView):
         """Letters are shortcuts here, so one that does nothing must not jump to another item."""
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        room = self.viewport().width() - 2
-        width = room // max(1, room // self._least_width)
-        self._card.size = QSize(width, width + round(self._card.footer_lines * self.fontMetrics().height()))
-        self.setGridSize(self._card.size)
+        self._size_cards()
         super().resizeEvent(event)
 
+    def _size_cards(self) -> None:
+        room = self.viewport().width() - 2
+        width = room // max(1, room // self._least_width)
+        taller = (width - 2 * (_GAP + _PADDING)) * (self._shell.thumbnails.tallness - 1)
+        self._card.size = QSize(width, width + round(taller + self._card.footer_lines * self.fontMetrics().height()))
+        self.setGridSize(self._card.size)
+
     def _open_selected(self) -> None:
-        if not self._following and (selected := self.selectedIndexes()):
-            self._shell.scene.open(selected[0].data())
+        if not self._following and self.selectionModel().isSelected(self.currentIndex()):
+            self._shell.current.open(self.currentIndex().data())

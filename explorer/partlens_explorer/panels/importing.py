@@ -1,18 +1,21 @@
 """Importing: dropped or chosen files, a preview with options, and the report."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-from PySide6.QtGui import QDropEvent, QPixmap
+from PySide6.QtGui import QDropEvent, QImage, QPixmap
 from PySide6.QtWidgets import QCheckBox, QLabel, QLayout, QLineEdit, QSpinBox, QWidget
 
 from partlens.cloud import per_point
 from partlens.exchange.options import ImportOptions, ImportReport, part_names
 from partlens.exchange.preview import Preview, Sample
+from partlens.formats import images
 from partlens.formats.discovery import SUFFIXES
 from partlens.formats.shape import MAX_POINTS, MESH_POINTS
 from partlens.project import Project
+from partlens.traits import TRAITS
 from partlens.worker.requests import Import, MapParts, PreviewImport
 from partlens_explorer.actions import Action
 from partlens_explorer.panels.dialogs import Dialog, Mode, PathField, choose_paths, show_report
@@ -22,18 +25,36 @@ from partlens_explorer.panels.widgets import STRETCH, choices, clear, column, co
 from partlens_explorer.panels.workbench.teams import merge_files
 from partlens_explorer.state.colouring import UNNAMED, numbered_colour, rgb
 from partlens_explorer.state.jobs import Lane
+from partlens_explorer.state.pictures import photo_image
 from partlens_explorer.state.thumbnails import picture
 
 _TYPING_MS = 400
-_SAMPLE_SIZE = 104
+_SAMPLES, _SAMPLE_SIZE = 6, 104
+_KINDS = {
+    "shapes": "3D shapes",
+    "photos": "Photos, to search by description",
+    "landmarks": "A landmark, with its 3D reconstruction",
+}
+_OWN_FIELDS = {"shapes": ("Category", "Up axis", "Parts", "Taxonomy", "Meshes", ""), "landmarks": ("Landmark",)}
 
 
-def _sample_picture(sample: Sample) -> QPixmap:
+def _sample_picture(sample: Sample) -> QImage:
     colours = sample.colours
     if colours is None:
         table = {segment: rgb(numbered_colour(segment)) for segment in set(sample.segments.tolist())}
         colours = per_point(sample.segments, table, rgb(UNNAMED), "uint8")
-    return QPixmap.fromImage(picture(sample.points, colours))
+    return picture(sample.points, colours)
+
+
+def _sample_card(name: str, image: QImage) -> QWidget:
+    shown, title = QLabel(alignment=Qt.AlignmentFlag.AlignCenter), eliding("small")
+    pixmap = QPixmap.fromImage(image)
+    pixmap.setDevicePixelRatio(max(image.width(), image.height()) / _SAMPLE_SIZE)
+    shown.setPixmap(pixmap)
+    shown.setFixedSize(_SAMPLE_SIZE, _SAMPLE_SIZE)
+    title.setText(name)
+    title.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    return frame(column(shown, title, spacing=2))
 
 
 class ImportDialog(Dialog):
@@ -49,6 +70,10 @@ class ImportDialog(Dialog):
         strip = frame(row(STRETCH, self.samples, STRETCH, margin=8), "inset")
         strip.setMinimumHeight(_SAMPLE_SIZE + 40)
 
+        self.kind = choices("Kind", {text: kind for kind, text in _KINDS.items()})
+        self._chosen_kind: str | None = None
+        self._previewed: str | None = None
+        self.landmark = QLineEdit(placeholderText="From the folder's name, or type one")
         self.category = category_box(shell.document)
         self.category.setCurrentIndex(-1)
         typed_category = self.category.lineEdit()
@@ -66,6 +91,8 @@ class ImportDialog(Dialog):
         self.suggest = QCheckBox("Suggest parts for the unnamed segments", checked=True)
         self.level.hide()
         fields: dict[str, QWidget | QLayout] = {
+            "Kind": self.kind,
+            "Landmark": self.landmark,
             "Category": row(self.category, self.level, spacing=6),
             "Up axis": self.up,
             "Parts": self.parts,
@@ -75,16 +102,20 @@ class ImportDialog(Dialog):
             "Into": self.into,
             "": self.suggest,
         }
-        self.fill(named, strip, self.summary, form(fields), width=6 * (_SAMPLE_SIZE + 6) + 60)
-        self.category.setFocus()
+        self._form, self._rows = form(fields), list(fields)
+        self.fill(named, strip, self.summary, self._form, width=_SAMPLES * (_SAMPLE_SIZE + 6) + 60)
+        self._show_kind(shell.kind)
+        (self.category if self.category.isVisibleTo(self) else self.go).setFocus()
 
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
         self._typing.timeout.connect(self._preview)
         for signal in (
             *(self.category.currentTextChanged, self.up.currentIndexChanged, self.level.currentIndexChanged),
-            *(self.parts.textChanged, self.captions.textChanged, self.taxonomy.textChanged),
+            *(self.parts.textChanged, self.captions.textChanged, self.taxonomy.textChanged, self.landmark.textChanged),
         ):
             signal.connect(lambda: self._typing.start())
+        self.kind.activated.connect(self._choose_kind)
+        self.into.activated.connect(self._choose_project)
         self.finished.connect(self._finish)
         self._preview()
 
@@ -97,37 +128,84 @@ class ImportDialog(Dialog):
             up=self.up.currentData(),
             level=self.level.currentData(),
             mesh_points=self.points.value(),
+            kind=self._chosen_kind,
+            landmark=self.landmark.text().strip() or None,
         )
 
     def _preview(self) -> None:
-        request = PreviewImport(self._shell.project.root, self._sources, self._options())
+        project = self._shell.project
+        is_new = self.into.currentData() or project.is_empty
+        request = PreviewImport(project.root, self._sources, self._options(), afresh=is_new)
         self._shell.jobs.ask(request, "Looking at the files", self._show_preview, self.summary.setText, Lane.WORK)
 
+    def _choose_kind(self) -> None:
+        """A project that has items keeps its kind."""
+        self._chosen_kind = self.kind.currentData()
+        if self._chosen_kind != self._shell.kind and not self._shell.project.is_empty:
+            self.into.setCurrentIndex(1)
+        self._show_kind(self._chosen_kind)
+        self._typing.start()
+
+    def _choose_project(self) -> None:
+        self._chosen_kind = self._previewed = None
+        self._typing.start()
+
+    def _show_kind(self, kind: str) -> None:
+        self.kind.setCurrentIndex(self.kind.findData(kind))
+        for its_kind, titles in _OWN_FIELDS.items():
+            for title in titles:
+                self._form.setRowVisible(self._rows.index(title), its_kind == kind)
+
     def _show_preview(self, preview: Preview) -> None:
-        self.summary.setText(preview.summary())
-        self.go.setText(f"Import {count(preview.items, 'shape')}" if preview.items else "Import")
+        self._previewed, noun = preview.kind, TRAITS[preview.kind].noun
+        self._show_kind(preview.kind)
+        advice = "" if preview.items or preview.captions else "\nIf the files are of another kind, choose it below."
+        self.summary.setText(preview.summary() + advice)
+        self.go.setText(f"Import {count(preview.items, noun)}" if preview.items else "Import")
         self.level.setVisible(any(layout.startswith("PartNet") for layout in preview.layouts))
         clear(self.samples)
         for sample in preview.samples:
-            shown, name = QLabel(pixmap=_sample_picture(sample), scaledContents=True), eliding("small")
-            shown.setFixedSize(_SAMPLE_SIZE, _SAMPLE_SIZE)
-            name.setText(sample.name)
-            name.setAlignment(Qt.AlignmentFlag.AlignCenter)
-            self.samples.addWidget(frame(column(shown, name, spacing=2)))
-        if not preview.samples:
-            self.samples.addWidget(label("Large files have no preview." if preview.items else "No shapes", "muted"))
+            self.samples.addWidget(_sample_card(sample.name, _sample_picture(sample)))
+        for name, data in preview.pictures[:_SAMPLES]:
+            self.samples.addWidget(_sample_card(name, photo_image(data, 2 * _SAMPLE_SIZE)))
+        if not self.samples.count():
+            self.samples.addWidget(label("These files have no preview." if preview.items else f"No {noun}s", "muted"))
         self.adjustSize()
 
     def _finish(self, accepted: int) -> None:
         shell = self._shell
         self._typing.stop()
         shell.jobs.withdraw(PreviewImport)
-        if accepted:
-            start = partial(_import, self._sources, self._options(), self.suggest.isChecked())
-            if self.into.currentData():
-                shell.open_project(shell.home.project_for(self._sources[0]), start)
-            else:
-                start(shell)
+        if not accepted:
+            return
+        sources, options, is_new = self._sources, self._options(), self.into.currentData()
+        start = partial(_open_and_import, shell, sources, options, is_new, self.suggest.isChecked())
+        if kind := options.kind or self._previewed:
+            start(kind)
+        elif is_new or shell.project.is_empty:  # which window the import needs is not known yet
+            request = PreviewImport(shell.project.root, sources, options, afresh=True)
+            shell.jobs.start(request, "Looking at the files", lambda preview: start(preview.kind))
+        else:
+            start(shell.kind)
+
+
+def _open_and_import(
+    shell: Shell, sources: tuple[Path, ...], options: ImportOptions, is_new: bool, suggest: bool, kind: str
+) -> None:
+    """Import in a window of the right kind."""
+
+    def start(window: Shell) -> None:
+        if window.kind == kind:
+            _import(sources, replace(options, kind=kind), suggest and kind == "shapes", window)
+        else:
+            window.project.become(kind)
+            window.open_project(window.project.root, start)
+
+    with shell.notices.reporting():
+        if is_new:
+            shell.open_project(shell.home.project_for(sources[0], kind), start)
+        else:
+            start(shell)
 
 
 def _import(sources: tuple[Path, ...], options: ImportOptions, suggest: bool, shell: Shell) -> None:
@@ -136,8 +214,8 @@ def _import(sources: tuple[Path, ...], options: ImportOptions, suggest: bool, sh
         shell.notices.tell(headline)
         sections = {
             f"Refused: {len(report.refused):,}": [(each.source, each.reason) for each in report.refused],
-            "The same points twice": [(f"{each.item} and {each.of}", "") for each in report.duplicates],
-            "Nearly the same shape in two splits, which flatters scores": [
+            "Copies of each other": [(f"{each.item} and {each.of}", "") for each in report.duplicates],
+            f"Nearly the same {report.noun} in two splits, which flatters scores": [
                 (f"{each.item} and {each.of}", "") for each in report.near_duplicates
             ],
             "Notes": [(note, "") for note in report.notes],
@@ -183,16 +261,15 @@ class _Drops(QObject):
 def install(shell: Shell) -> None:
     _Drops(shell)
     offer = partial(offer_import, shell)
-    kinds = (
-        f"Shapes and captions ({' '.join('*' + suffix for suffix in (*SUFFIXES, '.json', '.jsonl'))});;All files (*)"
-    )
+    patterns = " ".join(f"*{suffix}" for suffix in (*SUFFIXES, *images.SUFFIXES, ".json", ".jsonl"))
+    kinds = f"Shapes, photos and captions ({patterns});;All files (*)"
     shell.commands.add(
         Action(
             "import",
             "Import files…",
             "File/exchange",
             "Ctrl+Shift+I",
-            "Add meshes, scans or captions",
+            "Add meshes, scans, photos or captions",
             lambda: choose_paths(shell, "Import files", Mode.ExistingFiles, offer, kinds),
             "import",
         ),

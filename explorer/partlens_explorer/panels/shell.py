@@ -2,29 +2,37 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QLineEdit, QMainWindow, QSplitter, QStackedWidget, QTabWidget, QToolBar, QWidget
 
 from partlens.project import Part, Project
+from partlens.traits import TRAITS
 from partlens.worker.requests import Build, Export, Import, Train
 from partlens_explorer.actions import MENUS, Action, Actions
 from partlens_explorer.panels.dialogs import ask
 from partlens_explorer.panels.status import Banner, StatusBar
 from partlens_explorer.panels.widgets import STRETCH, column, frame, row, tool_button
-from partlens_explorer.state.catalogue import Catalogue
+from partlens_explorer.state.background import Background
+from partlens_explorer.state.catalogue import Catalogue, Current, Listing
 from partlens_explorer.state.colouring import Colouring
 from partlens_explorer.state.document import Document
 from partlens_explorer.state.home import Home
+from partlens_explorer.state.item_edits import ItemEdits
 from partlens_explorer.state.jobs import Jobs
 from partlens_explorer.state.notices import Notices
+from partlens_explorer.state.photo import OpenPhoto
 from partlens_explorer.state.scene import Scene
 from partlens_explorer.state.thumbnails import Thumbnails
 from partlens_explorer.theme import Theme
-from partlens_explorer.viewport import CloudView
+
+if TYPE_CHECKING:
+    from partlens_explorer.viewport import CloudView
 
 _INSPECTOR_WIDTH = 320
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
@@ -49,22 +57,29 @@ class Shell(QMainWindow):
     workspace_changed = Signal(str)
     project_wanted = Signal(object, object)
     guideline_shown = Signal(object)  # the Part whose guideline the Parts tab shows, or None
+    picked = Signal()  # the person has clicked an item, which may be the one that was open already
     closing = Signal()  # the project is still open
 
-    def __init__(self, project: Project, home: Home) -> None:
+    def __init__(self, project: Project, home: Home, listing: Listing) -> None:
         super().__init__()
         self.project, self.home = project, home
+        self.kind, self.traits = project.kind, TRAITS[project.kind]
         self.theme = Theme({"dark": True, "light": False}.get(str(home.settings.value("theme"))))
         self.notices = Notices()
         self.banner = Banner(self.notices)
         self.document = Document(project, self.notices)
         self.jobs = Jobs(self.document)
-        self.scene = Scene(self.document)
+        self.background = Background(self.document)
+        self.scene, self.photo = Scene(self.document), OpenPhoto(self.document)
+        self.current: Current = self.photo if self.traits.noun == "photo" else self.scene
+        """What the browser and search open. A landmark's reconstruction is open beside it, in the scene."""
+
+        self.edits = ItemEdits(self.document, self.current)
         self.colouring = Colouring(self.document, self.scene, self.jobs)
-        self.catalogue = Catalogue(self.document, self.scene)
+        self.catalogue = Catalogue(self.document, self.current, listing, self.background)
         self.thumbnails = Thumbnails(self.document)
         self.commands = Actions(self, self.notices, self._applies)
-        self.view = CloudView()
+        self.stage: QWidget = self  # has the keyboard whenever no field does
         self.tool_bar = QToolBar()
         self.colour_switch = row(spacing=2, margin=2)
         self.under_guideline = column()
@@ -80,14 +95,32 @@ class Shell(QMainWindow):
         self._lay_out()
         for signal in (
             *(self.document.changed, self.jobs.changed, self.colouring.changed, self.workspace_changed),
-            *(self.scene.item_changed, self.scene.selection_changed),
+            *(self.scene.item_changed, self.scene.selection_changed, self.photo.item_changed),
+            self.catalogue.listed,
         ):
             signal.connect(self.commands.refresh)
+        self.document.changed.connect(self._notice_kind)
+
+    @cached_property
+    def view(self) -> "CloudView":
+        """The 3D view. A window without one starts sooner, and needs no OpenGL."""
+        from partlens_explorer.viewport import CloudView
+
+        return CloudView()
+
+    def open_item(self, name_or_id: int | str) -> None:
+        """Show a shape or a reconstruction in the scene, or else a photo."""
+        item = self.project.item(name_or_id)
+        (self.scene if item.points else self.photo).open(item.id)
+
+    def pick_item(self, name: str) -> None:
+        self.current.open(name)
+        self.picked.emit()
 
     def add_workspace(
         self, name: str, icon: str, tip: str, page: QWidget | None = None, side: QWidget | None = None, share: float = 0
     ) -> None:
-        """Add a whole `page`, or else a `side` panel with its `share` of the width, beside the 3D view and tabs."""
+        """Add a whole `page`, or else a `side` panel with its `share` of the width, beside the stage and tabs."""
         tabs = QTabWidget(elideMode=Qt.TextElideMode.ElideNone)
         tabs.currentChanged.connect(self.commands.refresh)
         self._workspaces[name] = _Workspace(page or self._splitter, side, share, tabs)
@@ -108,8 +141,10 @@ class Shell(QMainWindow):
         self.commands.add(action)
         self._switch.addWidget(tool_button(self.commands[action.id], with_text=True))
 
-    def add_tab(self, workspace: str, title: str, widget: QWidget) -> None:
-        self._workspaces[workspace].tabs.addTab(widget, title)
+    def add_tab(self, workspace: str, title: str, widget: QWidget, first: bool = False) -> None:
+        tabs = self._workspaces[workspace].tabs
+        tabs.insertTab(0 if first else tabs.count(), widget, title)
+        tabs.setCurrentIndex(0)
 
     def show_tab(self, widget: QWidget) -> None:
         """Bring an inspector tab to the front, in its workspace."""
@@ -154,6 +189,7 @@ class Shell(QMainWindow):
         """Call once, when every feature has added its actions."""
         for name, menu in self.menus.items():
             menu.setToolTipsVisible(True)
+            menu.menuAction().setVisible(bool(self.commands.in_menu(name)))
             for _, group in groupby(self.commands.in_menu(name), key=lambda record: record.menu):
                 menu.addSeparator()
                 menu.addActions([self.commands[record.id] for record in group])
@@ -179,8 +215,21 @@ class Shell(QMainWindow):
             self._closed = True
             self.closing.emit()
             self.home.settings.setValue("geometry", self.saveGeometry())
-            for part in (self.commands, self.jobs, self.thumbnails, self.view, self.document):
-                part.close()
+            for part in (
+                self.commands,
+                self.jobs,
+                self.background,
+                self.thumbnails,
+                vars(self).get("view"),
+                self.document,
+            ):
+                if part is not None:
+                    part.close()
+
+    def _notice_kind(self) -> None:
+        """The first import decides what an empty project holds, and so which window it needs."""
+        if self.project.kind != self.kind:
+            self.project_wanted.emit(self.project.root, None)
 
     def _applies(self, action: Action) -> bool:
         """A key must not change an item that is out of sight, nor be taken from the page that is shown instead."""

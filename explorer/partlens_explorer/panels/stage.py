@@ -10,11 +10,9 @@ from superqt import QFlowLayout
 
 from partlens_explorer.actions import Action
 from partlens_explorer.panels.shell import Shell
-from partlens_explorer.panels.status import JobBar
+from partlens_explorer.panels.welcome import Welcome
 from partlens_explorer.panels.widgets import (
     STRETCH,
-    EmptyState,
-    action_button,
     chip,
     clear,
     column,
@@ -63,16 +61,12 @@ class Stage(QStackedWidget):
         bottom.setContentsMargins(10, 6, 10, 0)
         self._viewer = frame(column(frame(top, "topbar"), shell.view, frame(bottom, "bottombar"), spacing=0))
 
-        self._job_bar = JobBar()
-        self._start = frame(
-            row(
-                STRETCH,
-                action_button(commands["import"], "primary"),
-                *(action_button(commands[name]) for name in ("import-folder", "demo")),
-                STRETCH,
-            )
+        self._empty = Welcome(
+            shell,
+            "cube-scan",
+            "Drop shapes or photos here",
+            "Meshes, scans, photos, reconstructions and whole data sets, as files or folders.",
         )
-        self._empty = EmptyState("cube-scan", "", "", self._start, row(STRETCH, self._job_bar, STRETCH))
         self.addWidget(self._viewer)
         self.addWidget(self._empty)
 
@@ -80,7 +74,6 @@ class Stage(QStackedWidget):
         shell.scene.selection_changed.connect(lambda: shell.view.set_selection(shell.scene.selection))
         shell.colouring.changed.connect(self._show_colours)
         shell.theme.changed.connect(self._show_theme)
-        shell.jobs.changed.connect(self._explain_emptiness)
         self._show_theme()
         self._show_shape()
 
@@ -148,7 +141,6 @@ class Stage(QStackedWidget):
         self._shell.view.show_cloud(shape.points if shape else np.empty((0, 3), np.float32))
         self._show_colours()
         self._show_mesh()
-        self._explain_emptiness()
 
     def _show_colours(self) -> None:
         colouring = self._shell.colouring
@@ -166,16 +158,3 @@ class Stage(QStackedWidget):
 
     def _show_theme(self) -> None:
         self._shell.view.set_background(self._shell.theme.colours.canvas)
-
-    def _explain_emptiness(self) -> None:
-        if self._shell.scene.shape:
-            return
-        job = next(iter(self._shell.jobs.shown), None)
-        self._job_bar.follow(job)
-        self._start.setVisible(job is None)
-        if job:
-            self._empty.say(job.title, "The first shapes appear here as soon as they are ready.")
-        elif self._shell.catalogue.names:
-            self._empty.say("Nothing is open", "Choose an item in the browser.")
-        else:
-            self._empty.say("Drop shapes here", "Meshes, scans and whole data sets, as files or folders.")

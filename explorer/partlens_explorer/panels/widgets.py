@@ -90,6 +90,8 @@ def choices(name: str, options: Mapping[str, object]) -> QComboBox:
 def fill(box: QComboBox, options: Mapping[str, object]) -> None:
     """Replace a drop-down's options, keeping the choice if it is still among them."""
     chosen = box.currentData()
+    if list(options.items()) == [(box.itemText(place), box.itemData(place)) for place in range(box.count())]:
+        return
     with QSignalBlocker(box):
         box.clear()
         for text, value in options.items():

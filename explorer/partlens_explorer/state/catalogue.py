@@ -1,44 +1,43 @@
 """Which items the browser lists, and in what order. SQLite does the work, so no list of segments is ever loaded."""
 
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
 from partlens.project import Item, Project
+from partlens_explorer.state.background import Background
 from partlens_explorer.state.document import Document
+from partlens_explorer.state.photo import OpenPhoto
 from partlens_explorer.state.scene import Scene
 
-_OWN = "FROM segments WHERE segments.item = items.id"
-_LABELLED = f"{_OWN} AND status IS NOT NULL"
-_SUGGESTED = """FROM segments JOIN suggestions ON suggestions.item = segments.item AND segment = segments.id
-                JOIN parts ON parts.id = suggestions.part AND NOT retired
-                WHERE segments.item = items.id AND status IS NULL AND parts.category = items.category"""
-_CONFIDENCE = f"(SELECT min(confidence) {_SUGGESTED})"
-_UNLABELLED = f"(SELECT count(*) {_OWN} AND status IS NULL)"
-_CAPTIONS = "FROM captions WHERE captions.item = items.id"
+Current = Scene | OpenPhoto
+Condition = tuple[str, Sequence[object]]  # SQL about a row of `items`, and the values of its question marks
+CAPTIONS = "FROM captions WHERE captions.item = items.id"
+IMPORT_ORDER, REMOVED, NO_SPLIT = "Import order", "Removed", "none"
+_KEPT = 5000
 
-STATUSES = {
-    "Has unnamed segments": f"{_UNLABELLED} > (SELECT count(*) {_SUGGESTED})",
-    "Has suggestions": f"EXISTS (SELECT 1 {_SUGGESTED})",
-    "Fully labelled": f"{_UNLABELLED} = 0",
-    "Has confirmed labels": f"EXISTS (SELECT 1 {_OWN} AND status = 'confirmed')",
-    "Unsure": "unsure",
-    "Has a note": "note != ''",
-    "No caption": f"NOT EXISTS (SELECT 1 {_CAPTIONS})",
-    "Removed": "removed",
-}
-ORDERS = {
-    "Import order": "id",
-    "Name": "name COLLATE NOCASE",
-    "Status": f"{_UNLABELLED} = 0, EXISTS (SELECT 1 {_OWN} AND status = 'confirmed')",
-    "Least confident": f"{_CONFIDENCE} NULLS LAST",
-    "Most parts": f"(SELECT count(DISTINCT part) {_LABELLED}) DESC",
-    "Split": "CASE split WHEN 'train' THEN 0 WHEN 'val' THEN 1 WHEN 'test' THEN 2 ELSE 3 END",
-    "Caption": f"(SELECT text {_CAPTIONS} ORDER BY position LIMIT 1) COLLATE NOCASE NULLS LAST",
-    "Last changed": "revision DESC",
-}
-NO_SPLIT = "none"
+
+class Facet(NamedTuple):
+    """A filter of one kind of collection."""
+
+    title: str
+    choices: Callable[[Project], Mapping[str, object]]  # values by their texts
+    where: Callable[[Project, Any], Condition]  # called on another thread, with that thread's project
+
+
+@dataclass(frozen=True)
+class Listing:
+    """What a kind of collection lists, and how that can be filtered and sorted. The SQL is about `items`."""
+
+    among: str
+    statuses: Mapping[str, str]
+    orders: Mapping[str, str]
+    facets: Sequence[Facet] = ()
+    texts: Sequence[str] = ("name", "note")  # searched by the filter, beside the captions
 
 
 @dataclass(frozen=True)
@@ -46,16 +45,16 @@ class Query:
     """A filter that is None or empty lets everything through."""
 
     text: str = ""  # each word must occur in the name, the note or a caption
-    status: str | None = None  # a key of STATUSES
-    part: str | None = None  # a part id, labelled or suggested
+    status: str | None = None
     split: str | None = None  # or NO_SPLIT
-    confidence_below: float | None = None
-    order: str = "Import order"
+    facets: tuple[tuple[str, object], ...] = ()  # titles, with the chosen values
+    order: str = IMPORT_ORDER
     only: frozenset[str] | None = None  # names that were picked elsewhere
+    origin: str = "from the map"  # of those
 
     @property
     def filters(self) -> bool:
-        return self != Query(order=self.order)
+        return self != Query(order=self.order, origin=self.origin)
 
 
 class Tally(NamedTuple):
@@ -66,27 +65,27 @@ class Tally(NamedTuple):
     confirmed: int
 
 
-def find_names(project: Project, query: Query) -> list[str]:
-    conditions = ["true" if query.status == "Removed" else "NOT removed"]
-    values: list[object] = []
+def with_ids(ids: Iterable[int]) -> Condition:
+    return "id IN (SELECT value FROM json_each(?))", [json.dumps(list(map(int, ids)))]
+
+
+def find_names(project: Project, listing: Listing, query: Query) -> list[str]:
+    conditions: list[Condition] = [(listing.among, []), ("true" if query.status == REMOVED else "NOT removed", [])]
+    if query.only is not None:
+        conditions.append(("name IN (SELECT value FROM json_each(?))", [json.dumps(list(query.only))]))
     if query.status:
-        conditions.append(STATUSES[query.status])
-    if query.part:
-        conditions.append(
-            f"(EXISTS (SELECT 1 {_LABELLED} AND part = ?) OR EXISTS (SELECT 1 {_SUGGESTED} AND suggestions.part = ?))"
-        )
-        values += [query.part] * 2
+        conditions.append((listing.statuses[query.status], []))
     if query.split:
-        conditions.append("coalesce(split, ?) = ?")
-        values += [NO_SPLIT, query.split]
-    if query.confidence_below is not None:
-        conditions.append(f"{_CONFIDENCE} < ?")
-        values.append(query.confidence_below)
-    for word in query.text.split():
-        conditions.append(f"(name GLOB ? OR note GLOB ? OR EXISTS (SELECT 1 {_CAPTIONS} AND text GLOB ?))")
-        values += [_in_any_case(word)] * 3
-    statement = f"SELECT name FROM items WHERE {' AND '.join(conditions)} ORDER BY {ORDERS[query.order]}, id"
-    return [name for (name,) in project.database.execute(statement, values) if query.only is None or name in query.only]
+        conditions.append(("coalesce(split, ?) = ?", [NO_SPLIT, query.split]))
+    chosen = dict(query.facets)
+    conditions += [facet.where(project, chosen[facet.title]) for facet in listing.facets if facet.title in chosen]
+    holders = [*(f"{text} GLOB ?" for text in listing.texts), f"EXISTS (SELECT 1 {CAPTIONS} AND text GLOB ?)"]
+    conditions += [(" OR ".join(holders), [_in_any_case(word)] * len(holders)) for word in query.text.split()]
+    where = " AND ".join(f"({condition})" for condition, _ in conditions)
+    names = f"SELECT name FROM items WHERE {where} ORDER BY {listing.orders[query.order]}, id"
+    values = [value for _, its_values in conditions for value in its_values]
+    # As one row, since each row would have to wait for Python's lock while the window is busy.
+    return json.loads(project.database.execute(f"SELECT json_group_array(name) FROM ({names})", values).fetchone()[0])
 
 
 def _in_any_case(word: str) -> str:
@@ -101,34 +100,40 @@ def _in_any_case(word: str) -> str:
 
 class Catalogue(QObject):
     listed = Signal()  # `names` is a new list
-    query_changed = Signal()
+    query_changed = Signal()  # and `names` answers it
 
-    def __init__(self, document: Document, scene: Scene) -> None:
+    def __init__(self, document: Document, current: Current, listing: Listing, background: Background) -> None:
         super().__init__()
-        self._project, self._scene = document.project, scene
-        self.query = Query()
+        self._project, self._current, self._background = document.project, current, background
+        self.listing = listing
+        self.query = self._answered = Query()
         self.names: list[str] = []
         self._rows: dict[str, int] = {}
         self._read: dict[str, tuple[Item, Tally]] = {}
         document.items_changed.connect(self._notice)
-        document.parts_changed.connect(self._read.clear)
+        document.parts_changed.connect(self._notice_parts)
+        current.open(self._first())  # without waiting for a long list
         self._list()
 
     @property
     def any_items(self) -> bool:
         """Whether the project has items, whatever the filters let through."""
-        return bool(self._project.database.execute("SELECT 1 FROM items WHERE NOT removed LIMIT 1").fetchone())
+        return self._first() is not None
+
+    @property
+    def is_listing(self) -> bool:
+        """Whether `names` is about to be replaced."""
+        return self._background.is_reading(self)
 
     def set_query(self, query: Query) -> None:
         self.query = query
         self._list()
-        if self.names and self.row_of(self._scene.item) is None:
-            self._scene.open(self.names[0])
-        self.query_changed.emit()
 
     def items(self) -> list[Item]:
         """All that are listed."""
-        return [item for item in self._project.items_changed_since(0) if item.name in self._rows]
+        self._background.finish(self)
+        query = "SELECT * FROM items WHERE name IN (SELECT value FROM json_each(?)) ORDER BY id"
+        return list(map(Item._make, self._project.database.execute(query, (json.dumps(self.names),))))
 
     def row_of(self, item: Item | None) -> int | None:
         return self._rows.get(item.name) if item else None
@@ -136,6 +141,8 @@ class Catalogue(QObject):
     def read(self, name: str) -> tuple[Item, Tally]:
         """Any item, listed or not. This is quick enough to call while painting."""
         if name not in self._read:
+            if len(self._read) > _KEPT:
+                self._read.clear()
             item = self._project.item(name)
             statuses = [segment.status for segment in self._project.segments(item)]
             self._read[name] = item, Tally(*map(statuses.count, (None, "suggested", "confirmed")))
@@ -144,23 +151,39 @@ class Catalogue(QObject):
     def step(self, step: int) -> None:
         """Open the item after or before the open one."""
         if self.names:
-            row = self.row_of(self._scene.item)
-            self._scene.open(self.names[0 if row is None else min(max(row + step, 0), len(self.names) - 1)])
+            row = self.row_of(self._current.item)
+            self._current.open(self.names[0 if row is None else min(max(row + step, 0), len(self.names) - 1)])
+
+    def _first(self) -> str | None:
+        query = f"SELECT name FROM items WHERE NOT removed AND {self.listing.among} ORDER BY id LIMIT 1"
+        return next((name for (name,) in self._project.database.execute(query).fetchall()), None)
 
     def _list(self) -> None:
-        row = self.row_of(self._scene.item)
-        names = find_names(self._project, self.query)
+        self._background.ask(self, partial(find_names, listing=self.listing, query=self.query), self._take)
+
+    def _take(self, names: list[str]) -> None:
+        item = self._current.item
+        row = self.row_of(item)
         if names != self.names:
-            self.names, self._rows = names, {name: row for row, name in enumerate(names)}
+            self.names, self._rows = names, dict(zip(names, range(len(names)), strict=True))
             self.listed.emit()
-        item = self._scene.item
-        if item is None or (item.removed and item.name not in self._rows):
-            self._scene.open(names[min(row or 0, len(names) - 1)] if names else None)
+        is_new, self._answered = self.query != self._answered, self.query
+        if is_new and names and self.row_of(item) is None:
+            self._current.open(names[0])
+        elif item is None or (item.removed and item.name not in self._rows):
+            self._current.open(names[min(row or 0, len(names) - 1)] if names else None)
+        if is_new:
+            self.query_changed.emit()
 
     def _notice(self, items: list[Item]) -> None:
         for item in items:
             self._read.pop(item.name, None)
         # The item being worked on keeps its place, so that "next" still means the same after an edit.
-        listed_as_before = (items[0].name in self._rows) and items[0].removed == (self.query.status == "Removed")
-        if items != [self._scene.item] or not listed_as_before:
+        listed_as_before = (items[0].name in self._rows) and items[0].removed == (self.query.status == REMOVED)
+        if items != [self._current.item] or not listed_as_before:
+            self._list()
+
+    def _notice_parts(self) -> None:
+        self._read.clear()
+        if self.query.filters:
             self._list()

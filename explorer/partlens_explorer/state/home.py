@@ -1,10 +1,12 @@
-"""The person's data folder: their settings, the demo, and the projects made for shapes opened without one."""
+"""The person's data folder: their settings, the demo, and the projects made for files opened without one."""
 
 import hashlib
 import json
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
+
+from partlens.project import Project
 
 _REMEMBERED = 8
 
@@ -25,7 +27,15 @@ class Home:
         self.settings.setValue("recent", json.dumps(list(map(str, roots[:_REMEMBERED]))))
         self.settings.sync()
 
-    def project_for(self, source: Path) -> Path:
-        """Where shapes go that were opened without a project. The same source finds its edits there again."""
+    def project_for(self, source: Path, kind: str | None = None) -> Path:
+        """Where files go that were opened without a project. The same source finds its edits there again.
+
+        The same photos can be both a collection and a landmark, so a second kind gets a second project.
+        """
         digest = hashlib.sha256(bytes(source.resolve())).hexdigest()[:6]
-        return self._folder / "Projects" / f"{source.resolve().stem}-{digest}"
+        root = self._folder / "Projects" / f"{source.resolve().stem}-{digest}"
+        if kind and Project.exists(root):
+            with Project(root) as project:
+                if project.kind != kind and not project.is_empty:
+                    return root.with_name(f"{root.name}-{kind}")
+        return root

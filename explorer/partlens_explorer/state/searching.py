@@ -1,5 +1,6 @@
 """The query, and the newest answer to it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
@@ -14,9 +15,9 @@ class Searching(QObject):
     changed = Signal()
     answered = Signal()  # a query other than the last one has its results
 
-    def __init__(self, document: Document, jobs: Jobs) -> None:
+    def __init__(self, document: Document, jobs: Jobs, examples: Sequence[str] = ()) -> None:
         super().__init__()
-        self._document, self._jobs = document, jobs
+        self._document, self._jobs, self.examples = document, jobs, examples
         self.query = Query()
         self.results: Results | None = None
         self.problem = ""

@@ -16,13 +16,16 @@ from partlens.errors import PartlensError
 from partlens.geometry.render import Camera
 from partlens.geometry.visibility import clearest_camera
 from partlens.project import Item, Project
+from partlens.project.photos import photo_bytes, photo_of
 from partlens.shapes.views import thumbnail
 from partlens_explorer.state.colouring import UNNAMED, rgb, segment_swatch
 from partlens_explorer.state.document import Document
+from partlens_explorer.state.pictures import image_of, photo_image
 
-SIZE = 192
+SIZE, PHOTO_SIZE = 192, 320
 _HIGHLIGHT, _PALE = (225, 60, 70), (205, 208, 214)
 _KEPT = 600
+_TALLNESS = 0.75, 1.7
 _MOST_POINTS = 150_000
 
 
@@ -44,7 +47,9 @@ class Thumbnails(QObject):
 
     def __init__(self, document: Document) -> None:
         super().__init__()
+        self._project = document.project
         self._parts_version = 0
+        self._tallness: float | None = None
         self._images: OrderedDict[_Key, tuple[object, QImage]] = OrderedDict()
         self._wanted: dict[_Key, tuple[Item, object]] = {}
         self._drawing: _Key | None = None
@@ -55,13 +60,23 @@ class Thumbnails(QObject):
         self._thread = threading.Thread(target=self._work, args=(document.project.root,), daemon=True)
         self._thread.start()
 
+    @property
+    def tallness(self) -> float:
+        """A card's height for its width, which suits most of the project's photos. Shapes are square."""
+        if self._tallness is None:
+            query = "SELECT 1.0 * height / width FROM photos WHERE width LIMIT 200"
+            if ratios := self._project.database.execute(query).fetchall():
+                self._tallness = float(np.clip(np.median(ratios), *_TALLNESS))
+        return self._tallness or 1
+
     def get(self, item: Item, real: bool = False, highlight: frozenset[int] | None = None) -> QImage | None:
-        """The item in its parts' colours or, if asked and it has any, its real ones. Call this while painting.
+        """A photo, or a shape in its parts' colours or, if asked and it has any, its real ones.
 
         With `highlight`, only those segments have their colour, and they are turned into sight.
-        Until the picture is drawn, the answer is the item's previous one, or None.
+        Until the picture is drawn, the answer is the item's previous one, or None. Call this while painting.
         """
-        key, version = _Key(item.id, real, highlight), (item.revision, self._parts_version)
+        key = _Key(item.id, real and bool(item.points), highlight)
+        version = (item.revision, self._parts_version) if item.points else item.content
         drawn_version, image = self._images.get(key, (None, None))
         if image is not None:
             self._images.move_to_end(key)
@@ -124,6 +139,8 @@ def _sample(project: Project, item: Item) -> _Sample:
 
 def _draw(project: Project, item: Item, key: _Key, sample: Callable[[Item], _Sample]) -> QImage:
     try:
+        if not item.points:
+            return photo_image(photo_bytes(project, photo_of(project, item)), PHOTO_SIZE)
         rows, points, colours = sample(item._replace(revision=0))
         if not key.real or colours is None:
             parts = {part.id: part for part in project.parts(retired=True)}
@@ -141,6 +158,4 @@ def _draw(project: Project, item: Item, key: _Key, sample: Callable[[Item], _Sam
 
 
 def picture(points: np.ndarray, colours: np.ndarray | None) -> QImage:
-    pixels = np.ascontiguousarray(thumbnail(points, colours, SIZE))
-    image = QImage(pixels.data, SIZE, SIZE, QImage.Format.Format_RGBA8888)
-    return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+    return image_of(thumbnail(points, colours, SIZE))

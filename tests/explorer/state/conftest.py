@@ -1,5 +1,6 @@
 import pytest
 
+from partlens_explorer.state.background import Background
 from partlens_explorer.state.jobs import Jobs
 from partlens_explorer.state.scene import Scene
 
@@ -9,6 +10,13 @@ def scene(document):
     opened = Scene(document)
     opened.open("train-red-chair")
     return opened
+
+
+@pytest.fixture
+def background(document):
+    reader = Background(document)
+    yield reader
+    reader.close()
 
 
 @pytest.fixture

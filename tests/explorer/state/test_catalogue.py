@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from partlens.project import Suggestion
 from partlens.project.taxonomy import built_in_parts
 from partlens_explorer.state.catalogue import Catalogue, Query, find_names
+from partlens_explorer.state.listings import SHAPES
 from support.learning import seat
 
 
@@ -45,13 +46,13 @@ def test_each_filter_and_order(mixed):
         Query(status="Has a note"): "Likely",
         Query(status="No caption"): "Likely",
         Query(status="Removed"): "gone",
-        Query(part="chair/arm"): "doubtful",
-        Query(part="chair/leg"): "done Likely",
-        Query(part="chair/base"): "",
+        Query(facets=(("Part", "chair/arm"),)): "doubtful",
+        Query(facets=(("Part", "chair/leg"),)): "done Likely",
+        Query(facets=(("Part", "chair/base"),)): "",
         Query(split="val"): "doubtful",
         Query(split="none"): "raw",
-        Query(confidence_below=0.5): "doubtful",
-        Query(confidence_below=0.9, split="train"): "Likely",
+        Query(facets=(("Confidence", 0.5),)): "doubtful",
+        Query(facets=(("Confidence", 0.9),), split="train"): "Likely",
         Query(text="étoffe DONE"): "done",
         Query(text="WOBBLY"): "Likely",
         Query(order="Name"): "done doubtful Likely raw",
@@ -62,7 +63,7 @@ def test_each_filter_and_order(mixed):
         Query(order="Caption"): "doubtful raw done Likely",
         Query(order="Last changed"): "done Likely raw doubtful",
     }
-    assert {query: " ".join(find_names(mixed, query)) for query in expected} == expected
+    assert {query: " ".join(find_names(mixed, SHAPES, query)) for query in expected} == expected
 
 
 @settings(max_examples=200, suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -72,12 +73,12 @@ def test_filter_text_is_never_a_pattern(mixed, text):
         texts = [item.name, item.note, *(caption.text for caption in mixed.captions(item))]
         return all(any(word in each.lower() for each in texts) for word in text.lower().split())
 
-    assert find_names(mixed, Query(text=text)) == [item.name for item in mixed.items() if holds_all(item)]
+    assert find_names(mixed, SHAPES, Query(text=text)) == [item.name for item in mixed.items() if holds_all(item)]
 
 
-def test_the_item_being_worked_on_keeps_its_place(document, scene):
-    catalogue = Catalogue(document, scene)
-    catalogue.set_query(Query(part="chair/back"))
+def test_the_item_being_worked_on_keeps_its_place(document, scene, background):
+    catalogue = Catalogue(document, scene, SHAPES, background)
+    catalogue.set_query(Query(facets=(("Part", "chair/back"),)))
     scene.select_segments([2])
     scene.label_selection(document.parts["chair/arm"])
     assert catalogue.names[0] == "train-red-chair"

@@ -1,4 +1,4 @@
-"""Shape to text: the project's captions that fit the open shape best."""
+"""Item to text: the project's captions that fit the open shape or photo best."""
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -16,7 +16,7 @@ class CaptionsTab(QWidget):
         self._about, self._lines = label(role="muted", wrap=True), column(spacing=2)
         self.hits: list[CaptionHit] = []
         self.setLayout(column(scrolling(column(self._about, self._lines, STRETCH, margin=12))))
-        shell.scene.item_changed.connect(self._ask)
+        shell.current.item_changed.connect(self._ask)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._ask()
@@ -24,19 +24,19 @@ class CaptionsTab(QWidget):
     def _ask(self) -> None:
         if not self.isVisible():
             return
-        self._show([], "Reading the captions…" if self._shell.scene.item else "Open a shape first.")
-        if item := self._shell.scene.item:
+        self._show(
+            [], "Reading the captions…" if self._shell.current.item else f"Open a {self._shell.traits.noun} first."
+        )
+        if item := self._shell.current.item:
             request = CaptionsFor(self._shell.project.root, item.id)
             self._shell.jobs.ask(request, "Ranking captions", self._take, lambda reason: self._show([], reason))
 
     def _take(self, hits: list[CaptionHit]) -> None:
-        self._show(
-            hits,
-            "Of all the project's captions, these fit this shape best." if hits else "The project has no captions.",
-        )
+        best = f"Of all the project's captions, these fit this {self._shell.traits.noun} best."
+        self._show(hits, best if hits else "The project has no captions.")
 
     def _show(self, hits: list[CaptionHit], about: str) -> None:
-        self.hits, item = hits, self._shell.scene.item
+        self.hits, item = hits, self._shell.current.item
         self._about.setText(about)
         clear(self._lines)
         for hit in hits:

@@ -53,8 +53,9 @@ def offered_queries(shell: Shell, searching: Searching) -> list[Query]:
         return saved
     categories = {part.category for part in shell.document.parts.values()}
     texts = [text for category, each in _EXAMPLES.items() if category in categories for text in each]
-    if not texts and shell.scene.item:
-        texts = [caption.text for caption in shell.project.captions(shell.scene.item) if len(caption.text) < 60]
+    texts = [*searching.examples, *texts]
+    if not texts and shell.current.item:
+        texts = [caption.text for caption in shell.project.captions(shell.current.item) if len(caption.text) < 60]
     return list(map(Query, texts[:_SHOWN_EXAMPLES]))
 
 
@@ -65,13 +66,13 @@ class HitCard(Card):
         super().__init__(shell)
         self._searching = searching
 
-    def in_real_colours(self) -> bool:
-        return True
-
     def paint_details(self, painter: QPainter, picture: QRect, footer: QRect, row: int, item: Item) -> None:
         assert self._searching.results is not None
         colours, hits = self.shell.theme.colours, self._searching.results.hits
         top, bottom = Qt.AlignmentFlag.AlignTop, Qt.AlignmentFlag.AlignBottom
+        rank = painter.boundingRect(picture, top | Qt.AlignmentFlag.AlignLeft, str(row + 1))
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.drawRoundedRect(rank.adjusted(-4, -3, 5, 2), 5, 5)  # in the card's colour, so that it shows on a photo
         draw_text(painter, picture, str(row + 1), colours.muted, top | Qt.AlignmentFlag.AlignLeft)
         score = f"{hits[row].score:.2f}"
         draw_text(painter, footer, score, colours.text, bottom | Qt.AlignmentFlag.AlignRight)
@@ -95,13 +96,13 @@ class HitGrid(Grid):
         self.names: list[str] = []
         searching.changed.connect(self._follow)
         searching.answered.connect(self._open_best)
-        shell.scene.opened.connect(self._mark_open_item)
+        shell.current.opened.connect(self._mark_open_item)
         self._follow()
 
     def step(self, step: int) -> None:
         if self.names:
             place = self._open_row()
-            self._shell.scene.open(self.names[0 if place is None else min(max(place + step, 0), len(self.names) - 1)])
+            self._shell.current.open(self.names[0 if place is None else min(max(place + step, 0), len(self.names) - 1)])
 
     def _follow(self) -> None:
         results = self._searching.results
@@ -113,11 +114,11 @@ class HitGrid(Grid):
 
     def _open_best(self) -> None:
         if self.names and self.isVisible():
-            self._shell.scene.open(self.names[0])
+            self._shell.current.open(self.names[0])
             self.scrollToTop()
 
     def _open_row(self) -> int | None:
-        item = self._shell.scene.item
+        item = self._shell.current.item
         return self.names.index(item.name) if item and item.name in self.names else None
 
     def _mark_open_item(self) -> None:
@@ -128,7 +129,7 @@ class SearchBox(QLineEdit):
     """Searches as one types. The down arrow goes on to the hits."""
 
     def __init__(self, shell: Shell, searching: Searching, grid: HitGrid, placeholder: str, keeps_pieces: bool) -> None:
-        """Unless it `keeps_pieces`, typing drops the shapes and the picture of the query before."""
+        """Unless it `keeps_pieces`, typing drops the items and the picture of the query before."""
         super().__init__(searching.query.text, placeholderText=placeholder, clearButtonEnabled=True)
         self.addAction(qtawesome.icon("mdi6.magnify"), QLineEdit.ActionPosition.LeadingPosition)
         self._shell, self._searching, self._grid, self._keeps_pieces = shell, searching, grid, keeps_pieces

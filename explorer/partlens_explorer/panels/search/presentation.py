@@ -1,14 +1,14 @@
 """Search on the full screen. It is a window of its own, so none of the keys that edit reach it."""
 
+from collections.abc import Callable
 from functools import partial
 
-import numpy as np
-from PySide6.QtCore import QElapsedTimer, Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QWidget
 from superqt import QFlowLayout
 
-from partlens.cloud import per_point
+from partlens_explorer.panels.photo_view import PhotoView
 from partlens_explorer.panels.search.hits import (
     HitGrid,
     SearchBox,
@@ -21,55 +21,82 @@ from partlens_explorer.panels.search.hits import (
 from partlens_explorer.panels.shell import Shell
 from partlens_explorer.panels.widgets import button, chip, clear, column, eliding, frame, label, row, styled
 from partlens_explorer.panels.words import WordLine
-from partlens_explorer.state.colouring import UNNAMED, part_swatch, rgb
 from partlens_explorer.state.searching import Searching
-from partlens_explorer.viewport import CloudView
 
-_DEGREES_A_SECOND = 24
-_FRAME_MS = 33
 _WORTH_SHOWING = 0.005
-_KEYS = (
-    "Tab: next query    PgDown, PgUp: next, previous hit    F2: real or part colours    F3: stop or turn    Esc: leave"
-)
+
+
+class Showcase:
+    """How a kind of item is shown to an audience."""
+
+    view: QWidget
+
+    def __init__(self, shell: Shell, searching: Searching) -> None:
+        self.shell, self.searching = shell, searching
+        self.words = WordLine(shell.theme, 22)
+
+    def keys(self) -> dict[str, tuple[str, Callable[[], object]]]:
+        """What each of its own keys is for, and what it calls."""
+        return {}
+
+    def show_item(self) -> None:
+        raise NotImplementedError
+
+    def show_words(self) -> None:
+        borrowed = [(f"+ {likeness_title(self.shell, each)}", None) for each in self.searching.query.like]
+        self.words.show_words([*coloured_words(self.shell, self.searching), *borrowed])
+
+    def close(self) -> None:
+        pass
+
+
+class PhotoShowcase(Showcase):
+    view: PhotoView
+
+    def __init__(self, shell: Shell, searching: Searching) -> None:
+        super().__init__(shell, searching)
+        self.view = PhotoView(shell.theme, margin=0)
+
+    def show_item(self) -> None:
+        self.view.show_image(self.shell.photo.image, self.shell.photo.problem)
 
 
 class Presentation(QFrame):
-    def __init__(self, shell: Shell, searching: Searching) -> None:
+    def __init__(self, shell: Shell, searching: Searching, showcase: Showcase) -> None:
         super().__init__(shell, Qt.WindowType.Window, windowTitle="Partlens")
         styled(self, "canvas")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setGeometry(shell.geometry())
-        self._shell, self._searching, self._by_part = shell, searching, False
+        self._shell, self._searching, self.showcase = shell, searching, showcase
         self._queries = offered_queries(shell, searching)
-        self.view, self.grid = CloudView(), HitGrid(shell, searching, least_width=190)
-        self.box = styled(SearchBox(shell, searching, self.grid, "Describe a shape", keeps_pieces=False), "large")
-        self.words, self._status, self._shares = WordLine(shell.theme, 22), eliding("muted"), QFlowLayout()
-        self._lay_out()
-        self.view.set_background(shell.theme.colours.canvas)
-
-        self.turning, self._clock = QTimer(self, interval=_FRAME_MS), QElapsedTimer()
-        self.turning.timeout.connect(self._turn)
-        keys = {"Esc": self.close, "F11": self.close, "Tab": self._next_query, "F2": self._toggle_colours}
-        keys |= {"F3": self._toggle_turning, "PgDown": partial(self.grid.step, 1), "PgUp": partial(self.grid.step, -1)}
-        for key, run in keys.items():
+        self.view, self.grid = showcase.view, HitGrid(shell, searching, least_width=190)
+        box = SearchBox(shell, searching, self.grid, f"Describe a {shell.traits.noun}", keeps_pieces=False)
+        self.box, self._status, self._shares = styled(box, "large"), eliding("muted"), QFlowLayout()
+        keys: dict[str, tuple[str, Callable[[], object]]] = {
+            "Tab": ("next query", self._next_query),
+            "PgDown": ("next hit", partial(self.grid.step, 1)),
+            "PgUp": ("previous", partial(self.grid.step, -1)),
+            **showcase.keys(),
+            "Esc": ("leave", self.close),
+        }
+        self._lay_out("    ".join(f"{key}: {purpose}" for key, (purpose, _) in keys.items()))
+        for key, (_, run) in (keys | {"F11": keys["Esc"]}).items():
             QShortcut(QKeySequence(key), self).activated.connect(run)
-        shell.scene.opened.connect(self._show_shape)
+        shell.current.opened.connect(self._show_item)
         shell.closing.connect(self.close)
         searching.changed.connect(self._show_reasons)
-        self._show_shape()
-        self._toggle_turning()
+        self._show_item()
         self.box.setFocus()
         if not searching.query:
             self._next_query()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.turning.stop()
-        self._shell.scene.opened.disconnect(self._show_shape)
+        self._shell.current.opened.disconnect(self._show_item)
         self._shell.closing.disconnect(self.close)
-        self.view.close()
+        self.showcase.close()
         self._shell.activateWindow()
 
-    def _lay_out(self) -> None:
+    def _lay_out(self, keys: str) -> None:
         saved = QFlowLayout()
         saved.setContentsMargins(0, 0, 0, 0)
         for query in self._queries:
@@ -81,12 +108,12 @@ class Presentation(QFrame):
         self._shares.setContentsMargins(0, 0, 0, 0)
         reasons = frame(self._shares)
         reasons.setFixedHeight(2 * self.fontMetrics().height() + 8)
-        shape = column(self.words, self.view, reasons)
+        shape = column(self.showcase.words, self.view, reasons)
         shape.setStretch(1, 1)
         middle = row(shape, frame(column(self.grid, margin=8), "card"), spacing=24)
         middle.setStretch(0, 1)
         middle.setStretch(1, 1)
-        bottom = row(self._status, label(_KEYS, "small"))
+        bottom = row(self._status, label(keys, "small"))
         bottom.setStretch(0, 1)
         layout = column(self.box, frame(saved), middle, bottom, margin=28, spacing=14)
         layout.setStretch(2, 1)
@@ -98,38 +125,13 @@ class Presentation(QFrame):
             self._searching.search(queries[(queries.index(current) + 1) % len(queries) if current in queries else 0])
             self.box.selectAll()
 
-    def _toggle_colours(self) -> None:
-        self._by_part = not self._by_part
-        self._show_colours()
-
-    def _toggle_turning(self) -> None:
-        self._clock.start()
-        if self.turning.isActive():
-            self.turning.stop()
-        else:
-            self.turning.start()
-
-    def _turn(self) -> None:
-        self.view.look_from(self.view.viewpoint.orbited(_DEGREES_A_SECOND * self._clock.restart() / 1000, 0))
-
-    def _show_shape(self) -> None:
-        shape = self._shell.scene.shape
-        self.view.show_cloud(shape.points if shape else np.empty((0, 3), np.float32), keep_camera=True)
-        self._show_colours()
+    def _show_item(self) -> None:
+        self.showcase.show_item()
         self._show_reasons()
 
-    def _show_colours(self) -> None:
-        shape, parts = self._shell.scene.shape, self._shell.document.parts
-        if shape and shape.colours is not None and not self._by_part:
-            self.view.set_colours(shape.colours)
-        elif shape:
-            table = {each.id: rgb(part_swatch(each.part, parts).colour) for each in shape.segments.values()}
-            self.view.set_colours(per_point(shape.point_segments, table, rgb(UNNAMED), np.uint8))
-
     def _show_reasons(self) -> None:
-        searching, item = self._searching, self._shell.scene.item
-        borrowed = [(f"+ {likeness_title(self._shell, each)}", None) for each in searching.query.like]
-        self.words.show_words([*coloured_words(self._shell, searching), *borrowed])
+        searching, item = self._searching, self._shell.current.item
+        self.showcase.show_words()
         notes = " ".join(searching.results.notes) if searching.results else ""
         self._status.setText(searching.problem or ("Getting search ready…" if searching.preparing else notes))
         clear(self._shares)

@@ -42,7 +42,9 @@ class ResultsPanel(QWidget):
         super().__init__()
         self._shell, self.searching = shell, searching
         self.grid = HitGrid(shell, searching, least_width=130)
-        self.box = SearchBox(shell, searching, self.grid, "Describe a shape to find it   ( / )", keeps_pieces=True)
+        self.box = SearchBox(
+            shell, searching, self.grid, f"Describe a {shell.traits.noun} to find it   ( / )", keeps_pieces=True
+        )
         self.box.setMaximumWidth(640)
         self.summary, self.notes = eliding("muted"), label(role="warning", wrap=True)
         self.words, self.pieces = WordLine(shell.theme), QFlowLayout()
@@ -82,7 +84,12 @@ class ResultsPanel(QWidget):
         steps = (("next", "D | PgDown", 1), ("previous", "A | PgUp", -1))
         self._shell.commands.add(
             Action(
-                "search", "Search by text", "Model/search", "/ | Ctrl+L", "Describe a shape to find it", self._focus
+                "search",
+                "Search by text",
+                "Model/search",
+                "/ | Ctrl+L",
+                f"Describe a {self._shell.traits.noun} to find it",
+                self._focus,
             ),
             *(
                 Action(
@@ -128,20 +135,24 @@ class ResultsPanel(QWidget):
         self._show_pieces()
         self._show_examples()
         self._follow_jobs()
+        noun = self._shell.traits.noun
         if not self._shell.catalogue.any_items:
-            self.empty.say("Nothing to search yet", "Import some shapes first.")
+            self.empty.say("Nothing to search yet", f"Import some {noun}s first.")
         elif searching.problem:
             self.empty.say("Search could not answer", searching.problem)
         elif searching.preparing:
-            self.empty.say("Getting search ready", "CLIP is downloaded once, and each shape is read once.")
+            self.empty.say("Getting search ready", f"CLIP is downloaded once, and each {noun} is read once.")
         elif searching.query:
-            self.empty.say("No other shape to rank" if results else "Searching…", "")
+            self.empty.say(f"No other {noun} to rank" if results else "Searching…", "")
         else:
-            self.empty.say("Find a shape by its parts", "Type a description above, or try one of these.")
+            self.empty.say(
+                f"Find a {noun} by describing it",
+                "Type above" + (", or try one of these." if self.examples.count() else "."),
+            )
         self._shell.commands.refresh()
 
     def _show_pieces(self) -> None:
-        """The query's shapes and picture. A click takes one out."""
+        """The query's items and picture. A click takes one out."""
         query = self.searching.query
         without = {
             likeness_title(self._shell, likeness): replace(

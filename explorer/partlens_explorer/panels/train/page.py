@@ -16,6 +16,7 @@ from partlens_explorer.panels.dialogs import Mode, choose_paths
 from partlens_explorer.panels.shell import Shell
 from partlens_explorer.panels.status import JobBar
 from partlens_explorer.panels.train.curves import Curves, Series
+from partlens_explorer.panels.train.scoreboard import Scoreboard, score_at
 from partlens_explorer.panels.train.settings import RecipeDialog
 from partlens_explorer.panels.widgets import (
     STRETCH,
@@ -24,7 +25,6 @@ from partlens_explorer.panels.widgets import (
     choices,
     clear,
     column,
-    count,
     form,
     frame,
     heading,
@@ -35,32 +35,21 @@ from partlens_explorer.panels.widgets import (
 from partlens_explorer.state.training import Points, Training
 
 WORKSPACE = "Train"
-_VALIDATION = {
-    "val/text_to_shape_rr@5": "Text to shape RR@5",
-    "val/shape_to_text_rr@5": "Shape to text RR@5",
-    "val/part_miou": "Part mIoU",
-}
-_HEALTH = {
-    "val/largest_prototype": "Largest prototype, %",
-    "val/dustbin_share": "Dustbin, %",
-    "val/slots_in_use": "Slots in use",
-}
-_LISTED = {"text_to_shape_rr@5": "RR@5", "part_miou": "mIoU"}
-_DIRECTIONS = {"text_to_shape": "Text to shape", "shape_to_text": "Shape to text"}
 
 
 class TrainPage(QFrame):
-    def __init__(self, shell: Shell) -> None:
+    def __init__(self, shell: Shell, board: Scoreboard) -> None:
         super().__init__()
         styled(self, "canvas")
-        self._shell = shell
+        self._shell, self._board = shell, board
+        self._headline = {f"val/{key}": _capitalised(name) for key, name in shell.traits.headline.items()}
         self.training = Training(shell.document, shell.jobs)
         self._add_actions()
         self.losses = Curves(shell.theme, "Loss")
-        self.compared = choices("The metric to compare", {name: key for key, name in _VALIDATION.items()})
+        self.compared = choices("The metric to compare", {name: key for key, name in self._headline.items()})
         self.compared.setMinimumWidth(170)
         self.validation = Curves(shell.theme, "Validation, %", True, self.compared)
-        self.health = Curves(shell.theme, "Slot health", True)
+        self.health = Curves(shell.theme, board.health_title, True)
         self._job_bar = JobBar(width=240)
         charts = row(self.losses, column(self.validation, self.health, spacing=12), spacing=12)
         charts.setStretch(0, 1)
@@ -69,6 +58,7 @@ class TrainPage(QFrame):
         main.setStretch(1, 1)
         self.setLayout(row(self._side_card(), main, spacing=12, margin=12))
 
+        self.health.setVisible(bool(board.health))
         self.recipe.currentIndexChanged.connect(self._show_recipe)
         self.compared.activated.connect(self._show_curves)
         self.runs.itemSelectionChanged.connect(self._show_curves)
@@ -101,20 +91,11 @@ class TrainPage(QFrame):
                 lambda: training.job is None and shell.catalogue.any_items,
             ),
             Action(
-                "fine-tune",
-                "Learn from the corrections",
-                "Model/train",
-                "Shift+F5",
-                "Fine-tune the model in use, then refresh its overlays, suggestions and index",
-                lambda: training.train(load_recipe("fine-tune")),
-                enabled=lambda: training.job is None and training.active,
-            ),
-            Action(
                 "apply-model",
                 "Use another project's model…",
                 "Model/train",
                 "Shift+F8",
-                "Search with a model that was trained elsewhere, and let it name the unlabelled parts",
+                "Work with a model that was trained on another project of this kind",
                 lambda: choose_paths(
                     shell, "The trained project", Mode.Directory, lambda paths: training.apply(paths[0])
                 ),
@@ -143,15 +124,27 @@ class TrainPage(QFrame):
                 "Use this run",
                 "Model/train",
                 "F8",
-                "Let search and the slot colours use the chosen run",
+                "Let search and the overlays use the chosen run",
                 self._use_run,
                 enabled=lambda: (run := self._chosen_run()) and run.finished and run.name != training.active,
             ),
         )
+        if "fine-tune" in recipe_names(shell.kind):
+            shell.commands.add(
+                Action(
+                    "fine-tune",
+                    "Learn from the corrections",
+                    "Model/train",
+                    "Shift+F5",
+                    "Fine-tune the model in use, then refresh its overlays, suggestions and index",
+                    lambda: training.train(self._load("fine-tune")),
+                    enabled=lambda: training.job is None and training.active,
+                )
+            )
 
     def _side_card(self) -> QWidget:
         commands = self._shell.commands
-        self.recipe = choices("Recipe", {name: name for name in recipe_names()})
+        self.recipe = choices("Recipe", {name: name for name in recipe_names(self._shell.kind)})
         self.steps = QSpinBox(minimum=1, maximum=10_000_000, singleStep=100, accessibleName="Steps")
         self._summary = label(role="muted", wrap=True)
         self.runs = QListWidget(accessibleName="Runs", spacing=1)
@@ -161,11 +154,11 @@ class TrainPage(QFrame):
         self.edit_settings.clicked.connect(
             lambda: RecipeDialog(self._shell, self._chosen_recipe(), self._take_recipe).open()
         )
-        self._no_runs = label("None yet. Until then, search uses zero-shot CLIP.", "muted", wrap=True)
+        self._no_runs = label(f"None yet. {self._board.without_run}", "muted", wrap=True)
         settings = form({"Recipe": self.recipe, "Steps": row(self.steps, self.edit_settings)})
         start = row(action_button(commands["train"], "primary"), action_button(commands["resume"], text="Resume"))
         runs = (heading("Runs: choose several to compare"), self._no_runs, self.runs, self._run_notes)
-        uses = (action_button(commands[name]) for name in ("use-run", "fine-tune", "apply-model"))
+        uses = (action_button(commands[name]) for name in ("use-run", "fine-tune", "apply-model") if name in commands)
         layout = column(
             label("Train a model", "title"), settings, self._summary, start, *runs, *uses, margin=14, spacing=7
         )
@@ -201,12 +194,15 @@ class TrainPage(QFrame):
         newest_first = self.training.runs[::-1]
         return newest_first[self.runs.currentRow()] if 0 <= self.runs.currentRow() < len(newest_first) else None
 
+    def _load(self, name: str) -> Recipe:
+        return load_recipe(name, kind=self._shell.kind)
+
     def _show_recipe(self) -> None:
-        self._take_recipe(load_recipe(self.recipe.currentData()))
+        self._take_recipe(self._load(self.recipe.currentData()))
 
     def _take_recipe(self, recipe: Recipe) -> None:
         self._recipe = recipe
-        edited = recipe.changed({"steps": 1}) != load_recipe(recipe.name, {"steps": 1})
+        edited = recipe.changed({"steps": 1}) != self._load(recipe.name).changed({"steps": 1})
         self._summary.setText(recipe.summary + " Its settings are edited." * edited)
         self.steps.setValue(recipe.steps)
 
@@ -226,6 +222,7 @@ class TrainPage(QFrame):
     def _show_runs(self) -> None:
         training = self.training
         chosen = self.runs.currentRow() if self.runs.count() == len(training.runs) else 0
+        listed = self._board.listed or self._shell.traits.headline
         self.runs.clear()
         for run in reversed(training.runs):
             if training.in_training(run):
@@ -233,7 +230,7 @@ class TrainPage(QFrame):
             else:
                 state = "in use" if run.name == training.active else "finished" if run.finished else "stopped"
             started = datetime.fromisoformat(run.started).astimezone()
-            scores = [f"{name} {run.validation[key]:.1f}" for key, name in _LISTED.items() if key in run.validation]
+            scores = [f"{name} {run.validation[key]:.1f}" for key, name in listed.items() if key in run.validation]
             self.runs.addItem(f"{run.name}  {run.recipe}  ·  {state}\n{' · '.join(scores) or 'no validation scores'}")
             self.runs.item(self.runs.count() - 1).setToolTip(f"Started {started:%d %b %Y, %H:%M}")
         self.runs.setCurrentRow(max(chosen, 0))
@@ -250,14 +247,15 @@ class TrainPage(QFrame):
         steps = max((run.settings.get("steps", 1) for run in runs), default=1000)
         first = next(iter(curves.values()), [])
         terms = {key: key.removeprefix("loss/") for point in first for key in point if key.startswith("loss/")}
+        health = self._board.health or {}
         self.compared.setVisible(len(runs) > 1)
         for chart, names, compared in (
             (self.losses, {"loss": "total"} | terms, "loss"),
-            (self.validation, _VALIDATION, self.compared.currentData()),
-            (self.health, _HEALTH, "val/largest_prototype"),
+            (self.validation, self._headline, self.compared.currentData()),
+            (self.health, health, next(iter(health), "")),
         ):
             if len(runs) > 1:
-                series = {f"{run}: {names[compared]}": _series(points, compared) for run, points in curves.items()}
+                series = {f"{run}: {names.get(compared)}": _series(points, compared) for run, points in curves.items()}
             else:
                 series = {name: _series(points, key) for points in curves.values() for key, name in names.items()}
             chart.show_series(series, steps)
@@ -265,15 +263,12 @@ class TrainPage(QFrame):
 
     def _show_scores(self) -> None:
         scores: dict[str, Any] = self.training.scores or {}
-        groups = {
-            name: {metric.upper(): (scores.get(key) or {}).get(metric) for metric in ("rr@1", "rr@5", "ndcg@5")}
-            for key, name in _DIRECTIONS.items()
-        }
         clear(self.tiles)
         place = 0
-        for name, metrics in (groups | {"Parts": {"mIoU": scores.get("part_miou")}}).items():
+        for name, metrics in self._board.tiles.items():
             self.tiles.addWidget(heading(name), 0, place, 1, len(metrics))
-            for metric, value in metrics.items():
+            for metric, path in metrics.items():
+                value = score_at(scores, path)
                 self.tiles.addWidget(label("–" if value is None else f"{value:.1f}", "display"), 1, place)
                 self.tiles.addWidget(label(metric, "muted"), 2, place)
                 place += 1
@@ -283,8 +278,13 @@ class TrainPage(QFrame):
             self.score_notes.setText("Evaluate scores the model in use, in per cent.")
             return
         model = f"Run {scores['run']}" if scores["run"] else "Zero-shot CLIP"
-        sizes = f"{count(scores['items'], 'item')} and {count(scores['queries'], 'caption')}"
-        self.score_notes.setText(" ".join([f"{model} on the {scores['split']} split: {sizes}.", *scores["notes"]]))
+        scored = ": ".join(filter(None, [f"{model} on the {scores['split']} split", self._board.extent(scores)]))
+        self.score_notes.setText(" ".join([f"{scored}.", *scores["notes"]]))
+
+
+def _capitalised(title: str) -> str:
+    """Only a first word that has no capital of its own, unlike mAP."""
+    return title[0].upper() + title[1:] if title.split()[0].islower() else title
 
 
 def _series(points: Points, key: str) -> Series:

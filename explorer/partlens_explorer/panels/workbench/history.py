@@ -106,7 +106,7 @@ class HistoryTab(QWidget):
         self.only_item.toggled.connect(self._load)
         self.list.selectionModel().selectionChanged.connect(self._open_item)
         shell.document.changed.connect(self._load)
-        shell.scene.opened.connect(lambda: self._load() if self.only_item.isChecked() else None)
+        shell.current.opened.connect(lambda: self._load() if self.only_item.isChecked() else None)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._load()
@@ -117,16 +117,16 @@ class HistoryTab(QWidget):
 
     def _load(self) -> None:
         if self.isVisible():
-            item = self._shell.scene.item
+            item = self._shell.current.item
             self._model.load(item.id if item and self.only_item.isChecked() else None)
             self._pages.setCurrentIndex(not self._model.entries)
 
     def _open_item(self) -> None:
-        scene = self._shell.scene
+        shown = {item.id for item in (self._shell.scene.item, self._shell.photo.item) if item}
         for index in self.list.selectedIndexes():
             items = self._shell.project.history.items_of(self._model.entries[index.row()].revision)
-            if items and not (scene.item and scene.item.id in items):
-                scene.open(items[0])
+            if items and shown.isdisjoint(items):
+                self._shell.open_item(items[0])
 
 
 def install(shell: Shell) -> None:

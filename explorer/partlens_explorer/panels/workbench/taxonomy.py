@@ -14,6 +14,7 @@ from partlens.project import taxonomy_edits as edits
 from partlens.project.taxonomy import write_taxonomy
 from partlens_explorer.actions import Action
 from partlens_explorer.panels.dialogs import Dialog, Mode, choose_paths
+from partlens_explorer.panels.saving import save_as
 from partlens_explorer.panels.shell import Shell
 from partlens_explorer.panels.text_box import TextBox
 from partlens_explorer.panels.widgets import (
@@ -32,7 +33,6 @@ from partlens_explorer.panels.widgets import (
     tool_button,
 )
 from partlens_explorer.panels.workbench.examples import ExampleStrip
-from partlens_explorer.panels.workbench.teams import choose_new_file
 
 _KINDS = "Taxonomies (*.toml)"
 _TEXTS = {
@@ -277,8 +277,7 @@ class TaxonomyEditor(QWidget):
 
     def _export(self, part: Part) -> None:
         def write(path: Path) -> None:
-            with self._shell.notices.reporting():
-                write_taxonomy(self._document.parts_of(part.category), path)
-                self._shell.notices.tell(f"Wrote the parts of {part.category} to {path}.")
+            write_taxonomy(self._document.parts_of(part.category), path)
+            self._shell.notices.tell(f"Wrote the parts of {part.category} to {path}.")
 
-        choose_new_file(self._shell, "Export the taxonomy", _KINDS, ".toml", write)
+        save_as(self._shell, "Export the taxonomy", [".toml"], write)

@@ -1,6 +1,6 @@
 """The File menu's actions for working with others: batches, edits files, merging and backup."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QSpinBox
 from partlens.project.copies import backup_name, share_of
 from partlens.worker import requests
 from partlens_explorer.actions import Action
-from partlens_explorer.panels.dialogs import Dialog, Mode, PathField, ask, choose_paths, show_report
+from partlens_explorer.panels.dialogs import Dialog, Mode, PathField, choose_paths, show_report
+from partlens_explorer.panels.saving import save_as
 from partlens_explorer.panels.shell import Shell
 from partlens_explorer.panels.widgets import STRETCH, count, form, label, row
 
@@ -18,19 +19,6 @@ if TYPE_CHECKING:
     from partlens.exchange.team_tally import MergeReport
 
 _KINDS = "Partlens edits (*.edits);;All files (*)"
-
-
-def choose_new_file(shell: Shell, title: str, kinds: str, suffix: str, write: Callable[[Path], object]) -> None:
-    """Ask for a file name, and ask again before `write` replaces a file."""
-
-    def chosen(paths: list[Path]) -> None:
-        path = paths[0] if paths[0].suffix else paths[0].with_suffix(suffix)
-        if path.exists():
-            ask(shell, "Replace the file?", f"{path} already exists.", "Replace", partial(write, path))
-        else:
-            write(path)
-
-    choose_paths(shell, title, Mode.AnyFile, chosen, kinds)
 
 
 class BatchDialog(Dialog):
@@ -113,7 +101,7 @@ def install(shell: Shell) -> None:
             "File/team",
             "Ctrl+Shift+E",
             "Write the edits made in this copy to a small file",
-            partial(choose_new_file, shell, "Export edits", _KINDS, ".edits", partial(_export_edits, shell)),
+            partial(save_as, shell, "Export edits", [".edits"], partial(_export_edits, shell)),
             "account-arrow-right-outline",
         ),
         Action(

@@ -1,12 +1,22 @@
 """Where the user's files go, and writing so that a crash leaves either the old file or the whole new one."""
 
+import errno
 import os
+import re
+import shutil
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 
 import platformdirs
+
+from partlens.errors import WriteError
+
+_SCRATCH = re.compile(r"(\.[0-9a-f]{32})\.(partial|lock)")
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_NOT_ALLOWED = (errno.EROFS, errno.EACCES, errno.EPERM)
 
 
 def user_folder() -> Path:
@@ -30,18 +40,83 @@ def files_under(sources: Iterable[Path]) -> Iterator[Path]:
 @contextmanager
 def written_whole(path: Path) -> Iterator[Path]:
     """Yield a temporary path beside `path`, and move it into place once it is written and synced."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
-    try:
+    with scratch_for(path) as partial:
         yield partial
-        with partial.open("rb+") as file:
-            os.fsync(file.fileno())
-        partial.replace(path)
-        if os.name == "posix":  # the rename is durable only once the folder is synced
-            folder = os.open(path.parent, os.O_RDONLY)
-            try:
-                os.fsync(folder)
-            finally:
-                os.close(folder)
+        publish(partial, path)
+
+
+def publish(partial: Path, path: Path) -> None:
+    """Give a finished file its name, so that it outlasts a power cut."""
+    with partial.open("rb+") as file:
+        os.fsync(file.fileno())
+    partial.replace(path)
+    if os.name == "posix":  # the rename is durable only once the folder is synced
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+@contextmanager
+def scratch_for(target: Path, inside: bool = False) -> Iterator[Path]:
+    """Yield a free hidden name for a file or folder, beside `target` or `inside` it, and delete what is left there.
+
+    If this process is killed first, the next one to write into the folder deletes it.
+    """
+    folder = target if inside else target.parent
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        _sweep_once(folder)
+        while True:
+            name = f".{uuid.uuid4().hex}"
+            with _claim(folder, name) as is_ours:
+                if is_ours:  # unless a sweep came between the lock file's creation and its locking
+                    yield folder / f"{name}.partial"
+                    return
+    except OSError as error:
+        is_ours = error.filename is None or _SCRATCH.search(str(error.filename)) or not folder.exists()
+        if is_ours and error.errno in (*_NO_ROOM, *_NOT_ALLOWED):
+            advice = "Free some space, and try again" if error.errno in _NO_ROOM else "Use a place that can be written"
+            raise WriteError(f"{target} cannot be written: {os.strerror(error.errno)}. {advice}.") from error
+        raise
+
+
+def sweep(folder: Path) -> None:
+    """Delete the half-written files and folders of writers that have died."""
+    with suppress(OSError):  # a folder that is missing or read-only
+        for name in {match[1] for match in map(_SCRATCH.fullmatch, os.listdir(folder)) if match}:  # noqa: PTH208
+            with suppress(OSError), _claim(folder, name):
+                pass
+
+
+_sweep_once = lru_cache(maxsize=16)(sweep)  # or writing many files into one folder would take quadratic time
+
+
+@contextmanager
+def _claim(folder: Path, name: str) -> Iterator[bool]:
+    """Whether no other writer has this scratch name. If none has, its files are deleted afterwards."""
+    lock, partial = folder / f"{name}.lock", folder / f"{name}.partial"
+    with locked(lock) as is_free:
+        try:
+            yield is_free and lock.exists()
+        finally:
+            if is_free:
+                shutil.rmtree(partial, ignore_errors=True)
+                for path in (partial, lock):
+                    with suppress(OSError):  # on Windows, the lock goes when it is released
+                        path.unlink()
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[bool]:
+    """Hold a lock file, and say True, unless someone else holds it. The system lets go if this process dies."""
+    from filelock import FileLock, Timeout  # slow to import
+
+    lock = FileLock(path, blocking=False)
+    try:
+        with suppress(Timeout):
+            lock.acquire()
+        yield lock.is_locked
     finally:
-        partial.unlink(missing_ok=True)
+        lock.release()

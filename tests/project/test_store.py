@@ -74,7 +74,7 @@ def test_an_outer_transaction_that_fails_takes_its_shards_along(project):
 def test_an_import_sweeps_up_only_old_leftovers_of_its_own(project):
     item, _ = fill(project)
     shards = project.root / "shards"
-    old, recent = [f"{'0' * 32}.h5", f".{'0' * 32}.partial"], f"{'1' * 32}.h5"
+    old, recent = [f"{'0' * 32}.h5", f"{'0' * 32}-12345678.h5"], f"{'1' * 32}.h5"
     for name in (*old, recent, "notes.txt"):
         (shards / name).touch()
     for name in (*old, "notes.txt", item.shard):

@@ -7,7 +7,7 @@ import typer
 
 from partlens.cli import building, concepts, exchange, labelling, learning, overview, searching, teams
 from partlens.cli.common import note
-from partlens.errors import PartlensError
+from partlens.errors import PartlensError, explaining_sqlite
 
 app = typer.Typer(
     help="See, correct, train and search the parts of 3D shapes.",
@@ -23,7 +23,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may hold letters that the console lacks
     try:
-        app()
+        with explaining_sqlite():
+            app()
     except (PartlensError, OSError) as error:
         note(f"Error: {error}")
         sys.exit(1)

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from partlens.errors import ProjectError
+from partlens.errors import ProjectError, explaining_sqlite
 from partlens.files import written_whole
 
 FILE_NAME = "project.sqlite"
@@ -23,7 +23,11 @@ def _schema_after(version: int) -> str:
 
 
 def create_database(root: Path, kind: str) -> None:
-    with written_whole(root / FILE_NAME) as partial, closing(sqlite3.connect(partial)) as connection:
+    with (
+        explaining_sqlite(f"{root} cannot be created"),
+        written_whole(root / FILE_NAME) as partial,
+        closing(sqlite3.connect(partial)) as connection,
+    ):
         connection.executescript(
             "PRAGMA journal_mode = OFF;"  # the rename makes it whole
             f"BEGIN; PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};\n"
@@ -47,7 +51,7 @@ class Database:
                 self._check_version()
                 on_failure.pop_all()
         except sqlite3.DatabaseError as error:
-            raise ProjectError(f"{self._path} cannot be read: {error}.") from error
+            raise ProjectError(f"{self._path} cannot be read: {error}. If it is damaged, use a backup.") from error
         self.execute = self._connection.execute
         self.executemany = self._connection.executemany
         self.executescript = self._connection.executescript
@@ -101,16 +105,15 @@ class Database:
             return
         clean_ups = self._on_rollback = {}
         try:
-            self.execute("BEGIN IMMEDIATE")
-            revision = self.setting("revision") + 1
-            self._store_setting("revision", revision)
-            written = self._connection.total_changes
-            yield revision
-            if self._connection.total_changes > written:
-                self._connection.commit()
+            with explaining_sqlite(f"{self._path} cannot be written"):
+                self.execute("BEGIN IMMEDIATE")
+                revision = self.setting("revision") + 1
+                self._store_setting("revision", revision)
+                written = self._connection.total_changes
+                yield revision
+                if self._connection.total_changes > written:
+                    self._connection.commit()
             clean_ups.clear()
-        except sqlite3.OperationalError as error:
-            raise ProjectError(f"{self._path} cannot be written: {error}. Nothing was changed.") from error
         finally:
             self._on_rollback = None
             self._connection.rollback()

@@ -3,22 +3,22 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import UTC, datetime
-from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pydantic
 
-from partlens.errors import ModelError
-from partlens.files import written_whole
+from partlens.errors import ModelError, damaged_run_file
+from partlens.files import locked, scratch_for, written_whole
 from partlens.project.records import Item
 from partlens.project.store import Project
 
 MODEL_FILE = "model.safetensors"  # the best on validation
 LAST_MODEL_FILE = "last.safetensors"
 CURVES_FILE = "curves.json"
+_RUN_FILE = "run.json"
 _LABELS_FILE = "labels.json"
 _TRAINED_ON_FILE = "trained_on.json"
 
@@ -55,58 +55,83 @@ def labels_now(project: Project) -> Labels:
 def start_run(
     project: Project, recipe: dict[str, Any], parts: list[str], labels: Labels, parent: Run | None = None
 ) -> Run:
-    """Claim the next free run number."""
-    for number in count(1):
-        name = f"{number:03d}"
-        with suppress(FileExistsError):
-            if name != project.database.setting("active_run"):  # whose folder someone may have deleted
-                run_folder(project, name).mkdir(parents=True)
-                break
+    """Claim the next run number. The folder appears with its records in it."""
+    started, folder = datetime.now(UTC).isoformat(timespec="seconds"), project.root / "runs"
     run = Run(
-        name=name,
+        name="",
         recipe=recipe["name"],
-        started=datetime.now(UTC).isoformat(timespec="seconds"),
+        started=started,
         revision=labels.revision,
         settings=recipe,
         parts=parts,
         parent=parent.name if parent else None,
     )
-    _write(project, run, _LABELS_FILE, labels.digests)
-    save_run(project, run)
+    with scratch_for(folder, inside=True) as partial:
+        _write(partial / _LABELS_FILE, json.dumps(labels.digests))
+        with project.database.transaction():  # a number is never given twice, even if its run is deleted
+            names = [project.database.setting(each, "") or "" for each in ("last_run", "active_run")]
+            numbers = [int(name) for name in (*names, *(path.name for path in folder.iterdir())) if name.isdecimal()]
+            run.name = f"{max(numbers, default=0) + 1:03d}"
+            project.database.set_setting("last_run", run.name)
+        _write(partial / _RUN_FILE, _record(run))
+        partial.rename(folder / run.name)
     return run
 
 
-@contextmanager
-def in_training(project: Project, run: Run) -> Iterator[None]:
-    """Keeps a second process from resuming the run. The system lets go if this one dies."""
-    from filelock import FileLock, Timeout
+def delete_run(project: Project, name: str) -> None:
+    """Delete a run for good, even a damaged one. If it was the active one, none is active afterwards."""
+    folders = {path.name: path for path in run_folders(project)}
+    folder = folders.get(name) or folders.get(name.zfill(3))
+    if folder is None:
+        raise _no_such_run(project, name, folders)
+    if heirs := [run.name for run in list_runs(project) if run.parent == folder.name and not run.finished]:
+        raise ModelError(f"Run {heirs[0]} needs run {folder.name} to resume. Finish or delete it first.")
+    with scratch_for(folder) as partial:
+        with _held(folder), project.database.transaction():
+            if project.database.setting("active_run") == folder.name:
+                project.database.set_setting("active_run", None)
+            project.database.set_setting("last_run", project.database.setting("last_run", max(folders)))
+        folder.rename(partial)  # so that a kill cannot leave half of it
 
-    lock = FileLock(run_folder(project, run.name) / ".lock", blocking=False)
-    try:
-        lock.acquire()
-    except Timeout as error:
-        raise ModelError(f"Run {run.name} is being trained by another window or command.") from error
-    try:
+
+def in_training(project: Project, run: Run) -> AbstractContextManager[None]:
+    """Keeps a second process from resuming or deleting the run. The system lets go if this one dies."""
+    return _held(run_folder(project, run.name))
+
+
+@contextmanager
+def _held(folder: Path) -> Iterator[None]:
+    with locked(folder / ".lock") as is_ours:
+        if not is_ours:
+            raise ModelError(f"Run {folder.name} is being trained by another window or command.")
         yield
-    finally:
-        lock.release()
 
 
 def save_run(project: Project, run: Run) -> None:
-    with written_whole(run_folder(project, run.name) / "run.json") as partial:
-        partial.write_text(run.model_dump_json(indent=2) + "\n", encoding="utf-8")
+    _write(run_folder(project, run.name) / _RUN_FILE, _record(run))
+
+
+def _record(run: Run) -> str:
+    return run.model_dump_json(indent=2) + "\n"
 
 
 def read_run(folder: Path) -> Run:
     try:
-        return Run.model_validate_json((folder / "run.json").read_bytes())
+        return Run.model_validate_json((folder / _RUN_FILE).read_bytes())
     except (OSError, ValueError) as error:
-        raise ModelError(f"The training run in {folder} is missing or damaged. Train again.") from error
+        raise damaged_run_file(folder / _RUN_FILE) from error
+
+
+def run_folders(project: Project) -> list[Path]:
+    return sorted(path for path in project.root.glob("runs/[!.]*") if path.is_dir())
 
 
 def list_runs(project: Project) -> list[Run]:
-    """Oldest first."""
-    runs = [read_run(path.parent) for path in project.root.glob("runs/*/run.json")]
+    """Oldest first. Damaged ones are left out, and `partlens check` names them."""
+    runs = []
+    for folder in run_folders(project):
+        with suppress(ModelError):
+            runs.append(read_run(folder))
     return sorted(runs, key=lambda run: (run.started, run.name))
 
 
@@ -138,7 +163,8 @@ def trained_on(project: Project, run: Run) -> set[str]:
 
 
 def add_trained_on(project: Project, run: Run, geometries: Iterable[str]) -> None:
-    _write(project, run, _TRAINED_ON_FILE, sorted({*trained_on(project, run), *geometries}))
+    every = sorted({*trained_on(project, run), *geometries})
+    _write(run_folder(project, run.name) / _TRAINED_ON_FILE, json.dumps(every))
 
 
 def read_curves(project: Project, run: Run) -> list[dict[str, float]]:
@@ -157,9 +183,9 @@ def _label_digests(project: Project, items: Iterable[Item]) -> dict[str, str]:
     }
 
 
-def _write(project: Project, run: Run, name: str, value: object) -> None:
-    with written_whole(run_folder(project, run.name) / name) as partial:
-        partial.write_text(json.dumps(value), encoding="utf-8")
+def _write(path: Path, text: str) -> None:
+    with written_whole(path) as partial:
+        partial.write_text(text, encoding="utf-8")
 
 
 def _read(project: Project, run: Run, name: str) -> Any:
@@ -167,7 +193,7 @@ def _read(project: Project, run: Run, name: str) -> Any:
     try:
         return json.loads(path.read_bytes()) if path.exists() else None
     except ValueError as error:
-        raise ModelError(f"{path} is damaged. Train again.") from error
+        raise damaged_run_file(path) from error
 
 
 def chosen_run(project: Project, name: str | None) -> Run | None:
@@ -179,4 +205,8 @@ def named_run(project: Project, name: str) -> Run:
     runs = {run.name: run for run in list_runs(project)}
     if run := runs.get(name) or runs.get(name.zfill(3)):
         return run
-    raise ModelError(f"There is no run '{name}'. {project.root} has: {', '.join(runs) or 'none'}.")
+    raise _no_such_run(project, name, runs)
+
+
+def _no_such_run(project: Project, name: str, names: Iterable[str]) -> ModelError:
+    return ModelError(f"There is no run '{name}'. {project.root} has: {', '.join(names) or 'none'}.")

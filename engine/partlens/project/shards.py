@@ -1,11 +1,13 @@
 """Imported arrays, in HDF5 files that are written once and never changed."""
 
+import hashlib
 import json
 import re
 import time
 import uuid
+import zlib
 from collections import OrderedDict, defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import accumulate
 from pathlib import Path
@@ -15,12 +17,35 @@ import numpy as np
 
 from partlens.cloud import Cloud, Mesh
 from partlens.errors import ProjectError
-from partlens.files import written_whole
+from partlens.files import publish, scratch_for
 from partlens.project.records import Item, NewItem
 
 _OPEN_FILES = 32
-_OWN_FILE = re.compile(r"[0-9a-f]{32}\.h5|\.[0-9a-f]{32}\.partial")
+_OWN_FILE = re.compile(r"[0-9a-f]{32}(?:-([0-9a-f]{8}))?\.h5")  # format 2 adds the file's checksum
 _ABANDONED_AFTER = 24 * 3600
+_ALWAYS_VERIFIED = 1_000_000  # points; hashing more would hold the window
+
+
+def content_hash(cloud: Cloud, geometry: str) -> str:
+    """Identifies the positions, whose hash is `geometry`, together with the colours."""
+    content = hashlib.sha256(geometry.encode())
+    if cloud.colours is not None:
+        content.update(np.ascontiguousarray(cloud.colours).data)
+    return content.hexdigest()[:32]
+
+
+def is_intact(path: Path) -> bool:
+    """Whether a shard is there, and has the checksum that its name gives, if that gives one."""
+    name = _OWN_FILE.fullmatch(path.name)
+    return path.is_file() and (not name or not name[1] or name[1] == _checksum(path))
+
+
+def _checksum(path: Path) -> str:
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            checksum = zlib.crc32(block, checksum)
+    return f"{checksum:08x}"
 
 
 def _columns(item: NewItem) -> dict[str, np.ndarray]:
@@ -60,19 +85,18 @@ class Shards:
             (self._folder / shard).unlink(missing_ok=True)
 
     def sweep(self, in_use: Container[str]) -> None:
-        """Delete what killed imports left behind, once it is too old to belong to one that is still running."""
+        """Delete whole shards that killed imports never used, once no running import can still be about to."""
         for path in self._folder.glob("*"):
             if path.name not in in_use and _OWN_FILE.fullmatch(path.name):
-                with suppress(FileNotFoundError):  # another import has just renamed it
+                with suppress(FileNotFoundError):  # another import has just deleted it
                     if time.time() - path.stat().st_mtime > _ABANDONED_AFTER:
                         path.unlink()
 
     def _write_shard(self, items: Sequence[NewItem]) -> list[tuple[str, int]]:
-        shard = f"{uuid.uuid4().hex}.h5"
         columns = [_columns(item) for item in items]
         starts = [0, *accumulate(len(item.cloud) for item in items[:-1])]
-        with written_whole(self._folder / shard) as partial, h5py.File(partial, "w") as file:
-            file.attrs["fields"] = json.dumps(list(items[0].cloud.fields))
+
+        def fill(file: h5py.File) -> None:
             for name in columns[0]:
                 file[name] = columns[0][name] if len(items) == 1 else np.concatenate([each[name] for each in columns])
             for item, start in zip(items, starts, strict=True):
@@ -81,16 +105,25 @@ class Shards:
                     file[f"meshes/{start}/faces"] = item.mesh.faces
                 for name, values in item.arrays.items():
                     file[f"arrays/{start}/{name}"] = values
+
+        shard = self._new_shard(list(items[0].cloud.fields), fill)
         return [(shard, start) for start in starts]
 
     def write_files(self, files: Sequence[bytes]) -> list[tuple[str, int]]:
         """Store photos end to end in one shard, and return it with each one's first byte."""
-        shard = f"{uuid.uuid4().hex}.h5"
-        if files:
-            with written_whole(self._folder / shard) as partial, h5py.File(partial, "w") as file:
-                file.attrs["fields"] = "[]"
-                file["files"] = np.frombuffer(b"".join(files), np.uint8)
+        if not files:
+            return []
+        shard = self._new_shard([], lambda file: file.update(files=np.frombuffer(b"".join(files), np.uint8)))
         return [(shard, start) for start in accumulate(map(len, files), initial=0)][:-1]
+
+    def _new_shard(self, fields: list[str], fill: Callable[[h5py.File], None]) -> str:
+        with scratch_for(self._folder, inside=True) as partial:
+            with h5py.File(partial, "w") as file:
+                file.attrs["fields"] = json.dumps(fields)
+                fill(file)
+            shard = f"{uuid.uuid4().hex}-{_checksum(partial)}.h5"
+            publish(partial, self._folder / shard)
+        return shard
 
     def file(self, item: Item, length: int) -> bytes:
         with self._reading(item) as (_, columns, _):
@@ -106,11 +139,15 @@ class Shards:
         rows = slice(item.start, item.start + item.points)
         with self._reading(item) as (_, columns, field_names):
             names = field_names if with_fields else []
-            return Cloud(
+            cloud = Cloud(
                 columns["points"][rows],
                 columns["colours"][rows] if "colours" in columns else None,
                 {name: columns[f"field{number}"][rows] for number, name in enumerate(names)},
             )
+            is_verified = with_fields or item.points <= _ALWAYS_VERIFIED  # exports and copies take the fields
+            if is_verified and content_hash(cloud, cloud.geometry_hash()) != item.content:
+                raise ValueError("The points or colours are not those that were imported.")
+            return cloud
 
     def segments(self, item: Item) -> np.ndarray:
         with self._reading(item) as (_, columns, _):
@@ -137,7 +174,8 @@ class Shards:
                     self._open.popitem(last=False)[1][0].close()
             self._open.move_to_end(item.shard)
             yield self._open[item.shard]
-        except (OSError, KeyError) as error:
+        except (OSError, KeyError, RuntimeError, TypeError, ValueError) as error:  # HDF5's faults take many forms
             raise ProjectError(
-                f"'{item.name}' cannot be read: {path} is missing or damaged. Restore it from a backup."
+                f"'{item.name}' cannot be read: {path} is missing or damaged. Restore it from a backup, or run "
+                "'partlens check' to see what it holds."
             ) from error

@@ -15,13 +15,14 @@ import numpy as np
 
 from partlens.cloud import Cloud, Mesh, per_point
 from partlens.errors import InputError, ProjectError
+from partlens.files import sweep
 from partlens.project import database
 from partlens.project.cache import Cache
 from partlens.project.edits import Edit
 from partlens.project.history import History
 from partlens.project.moves import PointSegments, count_segments
 from partlens.project.records import Caption, Item, NewItem, Part, Segment, StoredDescription, Suggestion
-from partlens.project.shards import Shards
+from partlens.project.shards import Shards, content_hash
 from partlens.project.taxonomy import insert_parts, select_parts, successor
 from partlens.traits import TRAITS
 
@@ -48,10 +49,7 @@ def _summary(new: NewItem) -> _Summary:
     if not len(new.cloud) or new.segments.shape != (len(new.cloud),):
         raise InputError(f"'{new.name}' needs at least one point, and one segment number for each point.")
     geometry = new.cloud.geometry_hash()
-    content = hashlib.sha256(geometry.encode())
-    if new.cloud.colours is not None:
-        content.update(np.ascontiguousarray(new.cloud.colours).data)
-    return _Summary(geometry, content.hexdigest()[:32], count_segments(new.segments))
+    return _Summary(geometry, content_hash(new.cloud, geometry), count_segments(new.segments))
 
 
 class Project:
@@ -64,6 +62,9 @@ class Project:
         self.shards = Shards(self.root / "shards")
         self._point_segments = PointSegments(self.database, self.shards)
         self._swept = False
+        runs = (Path(folder) for folder, _, _ in os.walk(self.root / "runs"))
+        for folder in (self.root, self.root / "shards", *runs):
+            sweep(folder)
 
     @classmethod
     def create(cls, root: str | Path, kind: str = "shapes", author: str | None = None) -> Self:

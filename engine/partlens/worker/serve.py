@@ -6,15 +6,17 @@ import signal
 import threading
 import time
 import traceback
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
 
-from partlens.errors import Cancelled, PartlensError
+from partlens.errors import Cancelled, PartlensError, explaining_sqlite
 from partlens.progress import Update
 from partlens.worker.messages import Failed, Finished, Message, Progressed
 from partlens.worker.requests import Request
 
 _UPDATE_INTERVAL = 0.1
+_TIME_TO_TIDY = 0.4  # seconds in which a job may delete its half-written files
 
 
 def serve(pipe: Connection) -> None:
@@ -22,6 +24,7 @@ def serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C in the terminal is for the parent to handle
     waiting: SimpleQueue[tuple[int, Request]] = SimpleQueue()
     cancelled: set[int] = set()
+    working, current = threading.Lock(), 0
 
     def listen() -> None:
         try:
@@ -32,14 +35,19 @@ def serve(pipe: Connection) -> None:
                 else:
                     waiting.put((number, request))
         except (EOFError, OSError):
-            os._exit(0)  # the window has gone, and every write is atomic
+            cancelled.add(current)  # the window has gone
+            working.acquire(timeout=_TIME_TO_TIDY)
+            os._exit(0)  # every write is atomic
 
     threading.Thread(target=listen, daemon=True).start()
     multiprocessing.current_process().daemon = False  # jobs may start processes of their own
     while True:
-        number, request = waiting.get()
-        pipe.send(_answer(pipe, number, request, cancelled))
-        cancelled.discard(number)
+        current, request = waiting.get()
+        with working:
+            answer = _answer(pipe, current, request, cancelled)
+        with suppress(ConnectionError):  # the listener is about to end the process
+            pipe.send(answer)
+        cancelled.discard(current)
 
 
 def _answer(pipe: Connection, number: int, request: Request, cancelled: set[int]) -> Message:
@@ -60,7 +68,8 @@ def _answer(pipe: Connection, number: int, request: Request, cancelled: set[int]
 
     try:
         stop_if_cancelled()
-        return Finished(number, handle(request, progress))
+        with explaining_sqlite():
+            return Finished(number, handle(request, progress))
     except (PartlensError, OSError) as error:
         return Failed(number, str(error), cancelled=isinstance(error, Cancelled))
     except Exception as error:

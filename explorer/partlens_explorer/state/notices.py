@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from PySide6.QtCore import QObject, Signal
 
-from partlens.errors import PartlensError
+from partlens.errors import PartlensError, explaining_sqlite
 
 
 class Notices(QObject):
@@ -22,6 +22,7 @@ class Notices(QObject):
     def reporting(self) -> Iterator[None]:
         """Show an error that the person can put right, instead of raising it."""
         try:
-            yield
+            with explaining_sqlite():
+                yield
         except (PartlensError, OSError) as error:
             self.warn(str(error))

@@ -1,8 +1,10 @@
 """The candidates for concepts: the nouns that photos are filed under, without names."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from partlens.landmarks.words import folded
 from partlens.models import taggers
@@ -12,36 +14,43 @@ from partlens.project import Project
 _LEAST_PHOTOS = 2
 _MOST_CANDIDATES = 500
 _VOTES = 12  # texts that decide whether a word is a name
-_LEAST_COMMON = 0.5
+_MOST_NAMED = 0.5  # of those
 _CACHE_KIND = f"names/{taggers.NAME_FINDER}"
+_DASH = re.compile(r"\s+[-–—]\s+")  # the name finder reads "Ulm Minster - Facade" as one name
+_OPENING = re.compile(r"\w+ of ")
 
-_Use = tuple[str, int]  # a text, and where the word starts in it
+
+class _Use(NamedTuple):
+    text: str
+    start: int
+    is_subject: bool  # as in "Dome of Reims Cathedral", which the name finder takes whole for a name
 
 
 def common_nouns(project: Project, texts: Mapping[str, Counter[str]], progress: Progress) -> list[str]:
     """`texts` counts, for each landmark, the photos that have each text."""
-    everywhere = sum(map(Counter, texts.values()), Counter[str]())
+    pieces = {piece for own in texts.values() for text in own for piece in _DASH.split(text)}
     heads = {
-        text: {folded(noun.lemma): noun.start for noun in taggers.nouns_of(text) if noun.is_head}
-        for text in track(list(everywhere), "Finding the nouns", progress)
+        piece: {folded(noun.lemma): noun.start for noun in taggers.nouns_of(piece) if noun.is_head}
+        for piece in track(sorted(pieces), "Finding the nouns", progress)
     }
     uses: dict[str, dict[str, list[_Use]]] = defaultdict(lambda: defaultdict(list))
     photos = Counter[str]()
     for landmark, own in texts.items():
-        for text, count in own.items():
-            for word, start in heads[text].items():
-                uses[word][landmark].append((text, start))
-                photos[word] += count
+        found = [(*each, piece, text) for text in own for piece in _DASH.split(text) for each in heads[piece].items()]
+        spread = Counter(word for word, *_ in found)
+        for word, start, piece, text in found:
+            opens, names_the_landmark = start == 0 and bool(_OPENING.match(piece)), spread[word] > len(own) / 2
+            uses[word][landmark].append(_Use(piece, start, opens and not names_the_landmark))
+            photos[word] += own[text]
     frequent = [word for word in uses if photos[word] >= _LEAST_PHOTOS]
     frequent.sort(key=lambda word: (-len(uses[word]), -photos[word], word))
     voters = {word: _spread(list(uses[word].values())) for word in frequent[:_MOST_CANDIDATES]}
-    names = _names_in(project, [text for its_uses in voters.values() for text, _ in its_uses], progress)
+    names = _names_in(project, [use.text for own in voters.values() for use in own if not use.is_subject], progress)
 
-    def is_common(its_uses: Sequence[_Use]) -> bool:
-        named = sum(any(low <= start < high for low, high in names[text]) for text, start in its_uses)
-        return 1 - named / len(its_uses) >= _LEAST_COMMON
+    def is_in_a_name(use: _Use) -> bool:
+        return not use.is_subject and any(low <= use.start < high for low, high in names[use.text])
 
-    return [word for word, its_uses in voters.items() if is_common(its_uses)]
+    return [word for word, own in voters.items() if sum(map(is_in_a_name, own)) <= _MOST_NAMED * len(own)]
 
 
 def _spread(by_landmark: Sequence[Sequence[_Use]]) -> list[_Use]:

@@ -41,3 +41,15 @@ class LossWeights(Settings):
     patches: float = Field(default=0.5, ge=0, description="Each image patch's part, from the points that it shows")
     words: float = Field(default=0.5, ge=0, description="Part words go to their part, filler words to the dustbin")
     presence: float = Field(default=0.5, ge=0, description="A slot with no points is inactive")
+
+
+class ConceptSettings(Settings):
+    """Of the model that finds concepts on landmarks."""
+
+    backbone: str = Field(
+        default="timm/vit_small_patch14_dinov2.lvd142m", description="Frozen: timm/NAME, or an open_clip ViT"
+    )
+    side: int = Field(default=448, ge=64, le=1024, description="The backbone sees as many pixels as this square has")
+    hidden: int = Field(default=256, ge=8, le=4096, description="The width of the head's hidden layer")
+    width: int = Field(default=128, ge=8, le=2048, description="Of a pixel's descriptor")
+    dropout: float = Field(default=0.1, ge=0, lt=1, description="The share of the features left out of a batch")

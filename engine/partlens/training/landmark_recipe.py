@@ -1,7 +1,46 @@
 """The settings of a run on landmarks. Importing this does not import torch."""
 
+from typing import Self
+
+import pydantic
+from pydantic import Field
+
+from partlens.models.settings import ConceptSettings, Settings
 from partlens.training.recipe import Recipe
 
 
+class ConceptLosses(Settings):
+    image: float = Field(default=1.0, ge=0, description="Each photo's one concept, from its pooled scores")
+    pixel: float = Field(default=1.0, ge=0, description="The model's own confident pixels, after the warm-up")
+    contrastive: float = Field(default=0.3, ge=0, description="The 3D loss, between pixels that see the same point")
+    paint: float = Field(default=1.0, ge=0, description="Painted points, in every training photo that sees them")
+
+
+class CaptionSettings(Settings):
+    steps: int = Field(default=150, ge=0, description="Of fine-tuning search on the captions; 0 leaves it zero-shot")
+    recipe: str = Field(default="default", description="The recipe for photos that gives the other settings")
+    augment: bool = Field(default=True, description="Also give a photo the captions of photos with the same points")
+    overlap: float = Field(default=0.3, gt=0, le=1, description="The IoU of two photos' 3D points that this needs")
+
+
 class LandmarkRecipe(Recipe):
-    pass
+    steps: int = Field(default=300, ge=1, description="How many batches to learn from")
+    validations: int = Field(default=3, ge=1, description="Spread evenly over the steps after the warm-up")
+    warm_up: float = Field(default=0.5, ge=0, lt=1, description="The share of the steps before the pixel loss begins")
+    pairs: int = Field(default=16, ge=2, le=256, description="Of photos in a batch. Half of them share 3D points")
+    matches: int = Field(default=32, ge=1, le=4096, description="3D points for each of those pairs")
+    negatives: int = Field(default=16, ge=1, le=1024, description="Pixels of other photos, for each of those points")
+    temperature: float = Field(default=0.07, gt=0, description="τ, of the 3D loss")
+    model: ConceptSettings = ConceptSettings()
+    losses: ConceptLosses = ConceptLosses()
+    captions: CaptionSettings = CaptionSettings()
+
+    @property
+    def opening_steps(self) -> int:
+        return int(self.warm_up * self.steps) if self.losses.pixel else 0
+
+    @pydantic.model_validator(mode="after")
+    def _learns_concepts(self) -> Self:
+        if not self.losses.image and not self.losses.paint:
+            raise ValueError("the image loss or the paint loss needs a weight above 0")
+        return self

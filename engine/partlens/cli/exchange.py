@@ -120,7 +120,7 @@ def split(
 
     with Project(project) as opened, progress_bars() as bars:
         facts, notes = kind_of(opened).split(opened, file, bars)
-        sizes = Counter(item.split or "none" for item in opened.items())
+        sizes = facts.get("splits") or Counter(item.split or "none" for item in opened.items())
     _note_unknown(facts.get("unknown_items", []))
     text = f"Set {facts['set']:,} splits. Now: " + ", ".join(f"{size:,} {name}" for name, size in sizes.most_common())
     report(as_json, facts | {"splits": sizes}, "\n".join([text, *notes]))

@@ -23,9 +23,14 @@ class Entry(Protocol):
     def path(self) -> Path: ...
 
 
+def safe_name(name: str) -> str:
+    """Fit for an exported file."""
+    return re.sub(r"[/\\\x00-\x1f]", "_", name).strip() or "unnamed"
+
+
 def _choices(entry: Entry) -> list[str]:
     """The entry's own name, then that with its folder, with its format, and with the folder above."""
-    name = re.sub(r"[/\\\x00-\x1f]", "_", entry.name).strip() or "unnamed"
+    name = safe_name(entry.name)
     *_, above, folder, _ = "", "", *entry.path.parts[1:]
     suffix = entry.path.suffix[1:].lower()
     choices = [name], [folder, name], [folder, name, suffix], [above, folder, name]

@@ -16,7 +16,7 @@ COLUMNS = {
     "caption": ("caption", "captions", "description", "descriptions", "text", "texts", "utterance", "sentence"),
 }
 _OPTIONAL = {
-    "category": ("category",),
+    "category": ("category", "categories", "categorypath"),
     "model": ("writtenby",),
     "identity": ("identity", "personid", "pid"),
     "split": SPLIT_HEADINGS,

@@ -173,8 +173,7 @@ def photos_of(project: Project, item: Item) -> np.ndarray:
 
 
 def _views(project: Project, item: Item) -> np.ndarray:
-    query = """SELECT photo, coalesce(json_extract(details, '$.turn'), 1) FROM views JOIN photos ON photos.item = photo
-               WHERE reconstruction = ? ORDER BY position"""
+    query = "SELECT photo, turn FROM views WHERE reconstruction = ? ORDER BY position"
     return np.array(project.database.execute(query, (item.id,)).fetchall(), np.int64).reshape(-1, 2).T
 
 

@@ -1,0 +1,192 @@
+"""Importing landmarks: COLMAP models with their photos, WikiScenes, and folders of photos to reconstruct."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from partlens.errors import InputError
+from partlens.exchange.options import ImportOptions, ImportReport, Refusal, counted
+from partlens.exchange.preview import Preview
+from partlens.formats.captions import tidy
+from partlens.formats.colmap import read_model
+from partlens.formats.photo_sets import PhotoRecord
+from partlens.formats.sites import FoundModel, FoundSites, find_sites
+from partlens.landmarks.reconstructing import reconstruct
+from partlens.landmarks.reconstruction import photos_of, reconstructions_in
+from partlens.landmarks.splits import by_landmark, unseen_landmarks
+from partlens.landmarks.storing import store_model
+from partlens.landmarks.truth import read_mask, store_masks
+from partlens.landmarks.turning import settle_turns
+from partlens.photos.importing import sample_pictures
+from partlens.photos.splits import make_splits
+from partlens.photos.storing import add_caption_files, store_photos
+from partlens.progress import Progress, silent
+from partlens.project import Item, Project
+from partlens.project.photos import Photo, photos_in
+
+_BETWEEN_CATEGORIES = re.compile(r"[>|;›→]|\s/\s")
+
+
+def import_landmarks(
+    project: Project,
+    sources: Sequence[str | Path],
+    options: ImportOptions | None = None,
+    progress: Progress = silent,
+) -> ImportReport:
+    """A bad file or model is refused by name, and the rest goes in. After a cancel, the same import carries on."""
+    project.become("landmarks")
+    options, before = options or ImportOptions(), photos_in(project, removed=True)
+    found = _find(sources, options, before, progress)
+    report = ImportReport(refused=_refusals(found), notes=found.notes, noun="photo")
+    items = store_records(project, found.records, report, progress)
+    own = [photo.item for photo in photos_in(project, removed=True) if photo.landmark == tidy(options.landmark or "")]
+    for path in {path.resolve(): path for path in found.caption_files}.values():
+        _add_table(project, path, _named_by(project, path, items) if items or not own else own, report)
+    _add_masks(project, found.masks, items, report)
+
+    added = [_add_model(project, model, items, report, progress) for model in found.models]
+    present = {item.id for item in items.values()}
+    for item, _ in reconstructions_in(project):
+        if present.intersection(photos_of(project, item).tolist()) and (odd := settle_turns(project, item, progress)):
+            what = f"{counted(len(odd), 'photo')}, such as '{odd[0]}', have other proportions than their cameras"
+            report.notes.append(f"{item.name}: {what}. If they were cropped, points will fall on the wrong pixels.")
+    for landmark in sorted(found.loose - {each.landmark for each in reconstructions_in(project, removed=True)}):
+        try:
+            outcome = reconstruct(project, landmark, progress)
+        except InputError as error:
+            report.notes.insert(0, f"{landmark} has no reconstruction. {error}")
+        else:
+            report.notes.insert(0, outcome.summary())
+    _sum_up(project, [item for item in added if item], present, report)
+    return report
+
+
+def store_records(
+    project: Project, records: Sequence[PhotoRecord], report: ImportReport, progress: Progress
+) -> dict[Path, Item]:
+    """Each photo's item by its record's path. One whose file is absent or refused is kept as a missing photo."""
+    listed = {record.landmark for record in records if record.split == "test"}
+    listed -= {record.landmark for record in records if record.split in ("train", "val")}
+    unseen = unseen_landmarks(photos_in(project)) | listed  # a new photo must not bring such a landmark into training
+    records = [each._replace(split=each.split or "test") if each.landmark in unseen else each for each in records]
+    stored = store_photos(project, records, report, progress, keep_missing=True)
+    items = {record.path: item for record, item in zip(records, stored, strict=True) if item}
+    _fill_gaps(project, [(items[record.path], record) for record in records if record.path in items])
+    report.notes += make_splits(project, only_join=True)[1]
+    return items
+
+
+def preview_landmarks(
+    project: Project | None, sources: Sequence[str | Path], options: ImportOptions, progress: Progress = silent
+) -> Preview:
+    """Lists every file and checks every model, but reads only a few photos."""
+    found = _find(sources, options, photos_in(project) if project else [], progress)
+    there = [record for record in found.records if record.path.is_file()]
+    refused, notes = _refusals(found), []
+    if landmarks := list(dict.fromkeys(record.landmark for record in found.records)):
+        names = ", ".join(landmarks[:6]) + ", ..." * (len(landmarks) > 6)
+        notes.append(
+            f"{counted(len(landmarks), 'landmark')} ({names}), {counted(len(found.models), 'reconstruction')}."
+        )
+    if missing := len(found.records) - len(there):
+        notes.append(f"The files of {counted(missing, 'photo')} are missing. A later import can fill them in.")
+    if loose := sorted(found.loose - {each.landmark for each in (reconstructions_in(project) if project else ())}):
+        notes.append(f"{', '.join(loose)} will be reconstructed from the photos, which can take many minutes.")
+    layouts = dict(Counter(record.layout for record in found.records).most_common())
+    pictures, notes = sample_pictures(there, refused), notes + found.notes
+    return Preview(len(found.records), layouts, {}, found.caption_files, refused, [], [], "landmarks", pictures, notes)
+
+
+def _find(
+    sources: Sequence[str | Path], options: ImportOptions, before: Sequence[Photo], progress: Progress
+) -> FoundSites:
+    found = find_sites(list(map(Path, sources)), options.landmark, progress)
+    if options.captions:  # they take the place of those that merely lie in a folder
+        named = {Path(source).resolve() for source in sources}
+        found.caption_files = [*map(Path, options.captions), *(p for p in found.caption_files if p.resolve() in named)]
+    known = by_landmark(before)
+    for landmark in () if options.landmark else sorted(found.loose - known.keys()):
+        names = {record.name for record in found.records if record.landmark == landmark}
+        for other, photos in known.items():
+            if 2 * len(names & {Path(photo.item.source).stem for photo in photos if photo.missing}) > len(names):
+                raise InputError(
+                    f"The photos of '{landmark}' have the names of those that '{other}' is missing. Give the landmark "
+                    f"(--landmark): '{other}' to fill them in, or '{landmark}' if they show another."
+                )
+    return found
+
+
+def _refusals(found: FoundSites) -> list[Refusal]:
+    return [Refusal(str(path), reason) for path, reason in found.refused]
+
+
+def _fill_gaps(project: Project, pairs: Sequence[tuple[Item, PhotoRecord]]) -> None:
+    """A photo that was already there takes the categories, details and split that it lacks."""
+    photos = {photo.item.id: photo for photo in photos_in(project, removed=True)}
+    with project.database.transaction() as revision:
+        for item, record in pairs:
+            photo = photos[item.id]
+            categories, details = photo.categories or tuple(record.categories), {**record.details, **photo.details}
+            if (categories, details) != (photo.categories, photo.details):
+                values = json.dumps(categories), json.dumps(details), item.id
+                project.database.execute("UPDATE photos SET categories = ?, details = ? WHERE item = ?", values)
+                project.database.touch([item.id], revision)
+    if splits := {
+        photos[item.id].item: each.split for item, each in pairs if each.split and not photos[item.id].item.split
+    }:
+        with project.edit("Import splits") as edit:
+            for item, split in splits.items():
+                edit.set_split(item, split)
+
+
+def _named_by(project: Project, table: Path, items: Mapping[Path, Item]) -> list[Item]:
+    """The photos that a table may mean. Landmarks often have the same file names, so those beside it come first."""
+    beside = [item for path, item in items.items() if path.is_relative_to(table.absolute().parent)]
+    return beside or list(items.values()) or [photo.item for photo in photos_in(project, removed=True)]
+
+
+def _add_table(project: Project, path: Path, photos: Sequence[Item], report: ImportReport) -> None:
+    facts = []
+    for item, row in add_caption_files(project, [path], report, photos):
+        names = (tidy(name).removeprefix("Category:") for name in _BETWEEN_CATEGORIES.split(row.category or ""))
+        facts.append((item, PhotoRecord(path, item.name, categories=list(filter(None, names)))))
+    _fill_gaps(project, facts)
+
+
+def _add_masks(project: Project, masks: Mapping[Path, Path], items: Mapping[Path, Item], report: ImportReport) -> None:
+    for photo, path in masks.items():
+        try:
+            store_masks(project, {items[photo]: read_mask(path)} if photo in items else {})
+        except InputError as error:
+            report.refused.append(Refusal(str(path), str(error)))
+
+
+def _add_model(
+    project: Project, found: FoundModel, items: dict[Path, Item], report: ImportReport, progress: Progress
+) -> Item | None:
+    try:
+        model = read_model(found.files, progress)
+    except InputError as error:
+        report.refused.append(Refusal(str(found.folder), str(error)))
+        return None
+    if not len(model.cloud) or not model.names:
+        report.notes.append(f"{found.folder} has no {'points' if model.names else 'cameras'}, so it was left out.")
+        return None
+    # A photo whose file was refused is kept as a missing one, so that its view and its tracks stay.
+    damaged = [path for path in dict.fromkeys(found.photos.values()) if path not in items]
+    records = [PhotoRecord(path / path.name, path.stem, landmark=found.landmark) for path in damaged]
+    if records:
+        items |= {path.parent: item for path, item in store_records(project, records, report, silent).items()}
+    photos = [items[found.photos[name]] for name in model.names]
+    return store_model(project, model, found.landmark, photos, found.folder)
+
+
+def _sum_up(project: Project, added: Sequence[Item], present: set[int], report: ImportReport) -> None:
+    if missing := [photo for photo in photos_in(project) if photo.missing and photo.item.id in present]:
+        what = f"{counted(len(missing), 'photo')}, such as '{missing[0].item.name}'"
+        report.notes.insert(0, f"The files of {what}, are missing. Import them later to fill them in.")
+    if added:
+        points = counted(sum(item.points for item in added), "point")
+        report.notes.insert(0, f"Added {counted(len(added), 'reconstruction')} with {points}.")

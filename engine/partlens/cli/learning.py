@@ -43,24 +43,6 @@ def demo(
 
 
 @app.command()
-def fetch(
-    clip: Annotated[str | None, typer.Option(help="Another open_clip ViT, as ARCHITECTURE/WEIGHTS.")] = None,
-    captioner: Annotated[str | None, typer.Option(help="Also this vision-language model, for 'build'.")] = None,
-) -> None:
-    """Download the pretrained models, so that everything works offline."""
-    from partlens.models.clip import load_clip
-    from partlens.models.settings import ModelSettings
-
-    with progress_bars() as progress:
-        load_clip(clip or ModelSettings().clip, progress)
-    if captioner:
-        from partlens.models.captioner import load_captioner
-
-        load_captioner(captioner)
-    print("The models are stored. Search and training now work offline.")
-
-
-@app.command()
 def train(
     project: ProjectArgument,
     recipe: Annotated[str, typer.Option(help="A name from 'partlens recipes', or a TOML file.")] = "default",
@@ -121,15 +103,18 @@ def recipes(kind: KindOption = "shapes", as_json: JsonOption = False) -> None:
 def runs(
     project: ProjectArgument,
     use: Annotated[str | None, typer.Option(metavar="RUN", help="Make this run the active one.")] = None,
+    delete: Annotated[str | None, typer.Option(metavar="RUN", help="Delete this run and its weights for good.")] = None,
     as_json: JsonOption = False,
 ) -> None:
     """List the training runs, with their validation scores."""
     from partlens.project import Project
-    from partlens.project.runs import activate_run, active_run, list_runs, named_run
+    from partlens.project.runs import activate_run, active_run, delete_run, list_runs, named_run
 
     with Project(project) as opened:
         if use:
             activate_run(opened, named_run(opened, use))
+        if delete:
+            delete_run(opened, delete)
         every, active, kind = list_runs(opened), active_run(opened), opened.kind
     states = ["active" if run == active else "finished" if run.finished else "stopped" for run in every]
     lines = [

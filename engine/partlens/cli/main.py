@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from partlens.cli import building, concepts, exchange, labelling, learning, overview, searching, teams
+from partlens.cli import building, concepts, exchange, labelling, learning, overview, searching, teams, upkeep
 from partlens.cli.common import note
 from partlens.errors import PartlensError, explaining_sqlite
 
@@ -15,7 +15,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (overview, exchange, labelling, concepts, building, learning, searching, teams):
+for commands in (overview, exchange, labelling, concepts, building, learning, searching, teams, upkeep):
     app.add_typer(commands.app)
 
 

@@ -73,6 +73,13 @@ class Kind(ABC):
     @abstractmethod
     def finder(self, project: "Project") -> Finder: ...
 
+    def rebuild(self, project: "Project", progress: Progress) -> None:
+        """Make the derived data that the project has had and now lacks."""
+        from partlens.project.runs import active_run
+
+        if active_run(project):
+            self.finder(project).prepare(progress)
+
     @abstractmethod
     def export(
         self, project: "Project", out: Path, format: str, overwrite: bool, progress: Progress, suggestions: bool

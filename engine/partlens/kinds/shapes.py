@@ -115,6 +115,12 @@ class Shapes(Kind):
 
         return Searcher(project)
 
+    def rebuild(self, project: Project, progress: Progress) -> None:
+        from partlens.training.shapes import describe_again
+
+        describe_again(project, progress)
+        super().rebuild(project, progress)
+
     def export(
         self, project: Project, out: Path, format: str, overwrite: bool, progress: Progress, suggestions: bool
     ) -> "ExportReport":

@@ -15,9 +15,10 @@ from torch.nn import functional
 from partlens.errors import ModelError
 from partlens.models.clip import clip_configs, load_clip
 from partlens.models.device import best_device, has_bfloat16, mixed_precision
-from partlens.models.weights import fetch_weights
+from partlens.models.weights import damaged_weights, fetch_weights
 from partlens.progress import Progress, Update
 
+TIMM_FILE = "model.safetensors"
 _TIMM = "timm/"
 _COARSEST = 16  # pixels to a cell, where a network has the choice
 _MOST_ELONGATED = 6
@@ -60,13 +61,13 @@ class _Timm:
         short = name.removeprefix(_TIMM)
         if short not in timm.list_pretrained():
             raise ModelError(f"'{name}' is not a pretrained model of timm. Name one like timm/resnet50.a1_in1k.")
-        path = fetch_weights(name, "model.safetensors", "The backbone", progress)
+        path = fetch_weights(name, TIMM_FILE, "the backbone", progress)
         progress(Update("Loading the backbone"))
         any_size = {"dynamic_img_size": True} if short.startswith(("vit_", "deit")) else {}
         try:
             model = timm.create_model(short, pretrained=True, pretrained_cfg_overlay={"file": str(path)}, **any_size)
         except (SafetensorError, RuntimeError) as error:
-            raise ModelError(f"The backbone's weights are damaged. Delete {path.parents[2]} and try again.") from error
+            raise damaged_weights("the backbone", path) from error
         if not hasattr(model, "forward_intermediates") or (
             model.pretrained_cfg.get("fixed_input_size") and not any_size
         ):

@@ -6,7 +6,6 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from partlens.errors import ModelError
 from partlens.progress import Progress, Update, track_batches
 
 NAME_FINDER = "dslim/bert-base-NER"
@@ -65,9 +64,9 @@ def load_name_finder(progress: Progress) -> tuple[Any, Any]:
     import transformers
     from safetensors import SafetensorError
 
-    from partlens.models.weights import fetch_weights
+    from partlens.models.weights import damaged_weights, fetch_weights
 
-    *_, weights = (fetch_weights(NAME_FINDER, name, "The name finder", progress) for name in NAME_FINDER_FILES)
+    *_, weights = (fetch_weights(NAME_FINDER, name, "the name finder", progress) for name in NAME_FINDER_FILES)
     progress(Update("Loading the name finder"))
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
@@ -75,4 +74,4 @@ def load_name_finder(progress: Progress) -> tuple[Any, Any]:
         model = transformers.BertForTokenClassification.from_pretrained(weights.parent)
         return transformers.BertTokenizerFast.from_pretrained(weights.parent), model.eval()
     except (OSError, SafetensorError, ValueError) as error:
-        raise ModelError(f"The name finder is damaged. Delete {weights.parents[2]} and try again.") from error
+        raise damaged_weights("the name finder", weights) from error

@@ -55,6 +55,7 @@ def backup_name(project: Project) -> Path:
 
 def back_up(project: Project, folder: Path, progress: Progress = silent) -> None:
     """Copy one revision of the project, even while others edit it. The cache is left out."""
+    damaged = []
     with _new_folder(project, folder) as partial:
         with written_whole(partial / FILE_NAME) as file, closing(sqlite3.connect(file)) as copy:
             project.database.backup(copy)
@@ -65,8 +66,12 @@ def back_up(project: Project, folder: Path, progress: Progress = silent) -> None
             copied = partial / path.relative_to(project.root)
             with suppress(FileNotFoundError), written_whole(copied) as file:  # a run may drop a checkpoint meanwhile
                 shutil.copyfile(path, file)
+            if path.parent.name == "shards" and not copied.exists():
+                raise ProjectError(f"{path} is missing, so a backup would not be whole.")
             if path.parent.name == "shards" and not is_intact(copied):
-                raise ProjectError(f"{path} is missing or damaged, so a backup would not be whole.")
+                damaged.append(path)
+    if damaged:  # the labels are still worth a copy
+        raise ProjectError(f"The backup is in {folder}, but {damaged[0]} is damaged. Keep your older backups too.")
 
 
 def cut_batch(project: Project, items: Sequence[Item], folder: Path, progress: Progress = silent) -> int:

@@ -38,7 +38,7 @@ def train(project: Project, recipe: ShapeRecipe, resume: bool = False, progress:
     ranks.from_first(lambda: make_stable_splits(project))
     plan = _resumed(project) if resume else _planned(project, recipe)
     recipe, parent, part_ids = plan.recipe, plan.parent, [part.id for part in plan.parts]
-    ranks.from_first(lambda: _describe_again(project, progress))
+    ranks.from_first(lambda: describe_again(project, progress))
     labels = runs.labels_now(project)  # before the task reads them, so that a later edit counts as new
     corrected = {item.id for item in runs.relabelled_since(project, parent, project.items(), True)} if parent else set()
     with ranks.in_turn():  # the first rank fills the cache for the others
@@ -99,11 +99,11 @@ def _put_to_use(project: Project, run: Run, progress: Progress) -> Run:
     shape_codes(project, embedder, project.items(), progress)
     if (report := suggest_parts(project, embedder, progress)).segments:
         run.notes = [*run.notes, report.summary]
-        _describe_again(project, progress)
+        describe_again(project, progress)
     return finish(project, run)
 
 
-def _describe_again(project: Project, progress: Progress) -> None:
+def describe_again(project: Project, progress: Progress) -> None:
     """A new label or suggestion outdates its item's generated captions, which would then be left out."""
 
     def load_captioner(name: str) -> Captioner:

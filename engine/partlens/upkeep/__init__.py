@@ -1,0 +1,1 @@
+"""Looking after projects and the installation."""

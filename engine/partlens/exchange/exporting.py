@@ -36,10 +36,11 @@ class ExportReport:
     items: int
     suggested: int  # segments whose part is only a suggestion
     notes: list[str] = field(default_factory=list)
+    noun: str = "shape"  # for one of the items
 
     def summary(self) -> str:
         unchecked = f"The parts of {counted(self.suggested, 'segment')} are suggestions that nobody has confirmed."
-        written = f"Exported {counted(self.items, 'shape')} to {self.out}."
+        written = f"Exported {counted(self.items, self.noun)} to {self.out}."
         return "\n".join([f"{written} {unchecked}" if self.suggested else written, *self.notes])
 
 
@@ -52,18 +53,14 @@ def export(
     suggestions: bool = True,
 ) -> ExportReport:
     """Write every item that has not been removed. Nothing appears at `out` until all of it is written."""
-    if format not in FORMATS:
-        raise InputError(f"'{format}' is not an export format. Use one of: {', '.join(FORMATS)}.")
-    out = Path(out).resolve()
-    if out.is_relative_to(project.root / "shards") or (out.parent == project.root and out.suffix == ".sqlite"):
-        raise InputError(f"{out} belongs to the project itself. Export somewhere else.")
+    out = destination(project, out, format)
     data = Outgoing(project, suggestions)
     if not data.items:
         raise InputError("The project has no shapes to export.")
     suggested = 0 if format == "captions" else sum(len(data.suggested(item)) for item in data.items)
     report = ExportReport(str(out), len(data.items), suggested)
     if FORMATS[format].suffix:
-        _check_free([out], overwrite)
+        check_free([out], overwrite)
         with written_whole(out) as partial:
             if format == "hdf5":
                 report.notes = write_linked(data, partial, progress)
@@ -78,7 +75,17 @@ def export(
     return report
 
 
-def _check_free(paths: Sequence[Path], overwrite: bool) -> None:
+def destination(project: Project, out: str | Path, format: str) -> Path:
+    """Refuses a format that the project's kind lacks, and a place that is the project's own."""
+    if format not in (formats := TRAITS[project.kind].formats):
+        raise InputError(f"'{format}' is not an export format. Use one of: {', '.join(formats)}.")
+    out = Path(out).resolve()
+    if out.is_relative_to(project.root / "shards") or (out.parent == project.root and out.suffix == ".sqlite"):
+        raise InputError(f"{out} belongs to the project itself. Export somewhere else.")
+    return out
+
+
+def check_free(paths: Sequence[Path], overwrite: bool) -> None:
     for path in paths:
         if path.is_dir():
             raise InputError(f"{path} is a folder, and a file has to be written there. Choose another name.")
@@ -91,11 +98,11 @@ class FileInTheWay(InputError):
 
 
 @contextmanager
-def _staged(out: Path, names: Sequence[str], overwrite: bool) -> Iterator[Path]:
+def staged(out: Path, names: Sequence[str], overwrite: bool) -> Iterator[Path]:
     """Yield a hidden folder to write `names` into, and move its files to `out` once they are all on disk."""
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file, and this format needs a folder.")
-    _check_free([out / name for name in names], overwrite)
+    check_free([out / name for name in names], overwrite)
     with scratch_for(out, inside=out.exists()) as stage:
         stage.mkdir()
         yield stage
@@ -130,7 +137,7 @@ def _write_captions(data: Outgoing, path: Path, names: Mapping[int, str]) -> Non
 def _write_plys(data: Outgoing, out: Path, overwrite: bool, progress: Progress) -> set[str]:
     stems, has_captions = data.file_names(), any(data.captions.values())
     left_out = set()
-    with _staged(out, [f"{stem}.ply" for stem in stems.values()] + [_CAPTIONS_FILE] * has_captions, overwrite) as stage:
+    with staged(out, [f"{stem}.ply" for stem in stems.values()] + [_CAPTIONS_FILE] * has_captions, overwrite) as stage:
         for item in track(data.items, "Exporting", progress):
             left_out.update(write_ply(stage / f"{stems[item.id]}.ply", data.shape(item)))
         if has_captions:
@@ -157,7 +164,7 @@ def _write_shapenetpart(data: Outgoing, out: Path, overwrite: bool, progress: Pr
     texts[shapenetpart.CATEGORY_FILE] = "".join(f"{titles[name]}\t{folder}\n" for name, folder in folders.items())
     names = [*texts, shapenetpart.PARTS_FILE, *(f"{place}.txt" for place in places.values())]
     left_out = set()
-    with _staged(out, names + [_CAPTIONS_FILE] * has_captions, overwrite) as stage:
+    with staged(out, names + [_CAPTIONS_FILE] * has_captions, overwrite) as stage:
         for item in track(data.items, "Exporting", progress):
             shape = data.shape(item)
             assert shape.segments is not None

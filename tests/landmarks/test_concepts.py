@@ -6,17 +6,20 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from partlens.errors import InputError
+from partlens.exchange.options import ImportOptions
 from partlens.exchange.team_export import export_edits
 from partlens.exchange.team_merge import merge_edits
+from partlens.kinds import kind_of
 from partlens.landmarks import concepts, review
 from partlens.landmarks.labelling import photo_labels
 from partlens.landmarks.mining import mine
 from partlens.landmarks.overlap import density, find_overlap
 from partlens.landmarks.reconstruction import read_reconstruction
+from partlens.progress import silent
 from partlens.project import Project
 from partlens.project.conflicts import open_conflicts
 from partlens.project.copies import back_up, cut_batch
-from partlens.project.photos import WHOLE, photo_bytes, photo_of, set_identity
+from partlens.project.photos import WHOLE, photo_bytes, photo_of, photos_in, set_identity
 from partlens.project.settling import settle_conflict
 from support.spots import add_church, add_spots
 
@@ -58,7 +61,7 @@ def test_the_taggers_find_things_and_no_names(site):
     assert kept(site) == KEPT and set(found) == {*NOUNS, "fountain"}
     assert (found["nave"].landmarks, found["nave"].photos, found["nave"].coherence) == (6, 21, 1)
     assert found["evening"].coherence == 0 and "scattered" in found["evening"].reason
-    assert "1 of 6" in found["fountain"].reason
+    assert "Too rare: 2" in found["fountain"].reason
     assert [concepts.side_of(each) for each in sorted(site.parts(), key=lambda part: part.name)] == [
         *(None, "exterior", "interior", "exterior", None)
     ]
@@ -186,3 +189,17 @@ def test_identities_merge_and_disagreements_wait(church, tmp_path):
     with church.edit("Settle") as edit:
         settle_conflict(church, edit, conflict, theirs=True)
     assert photo_of(church, church.item("a1")).identity == "theirs"
+
+
+def test_wikiscenes_rows_give_the_published_concepts_and_labels(site, real_data):
+    kind_of(site).import_sources(site, [real_data / "landmarks" / "wikiscenes-lists"], ImportOptions(), silent)
+    top = mine(site)[:25]
+    photos, labels = photos_in(site), photo_labels(site)
+    published = {word for photo in photos for word in photo.details["published"]}
+    assert len(published) == 10 and published <= {each.word for each in top if each.kept}
+    assert not {"saint", "milan", "cathedral", "lady"} & {each.word for each in top}
+    assert {each.coherence for each in top} == {None}
+    shared = [
+        {f"landmark/{w}" for w in each.details["published"]} & {*labels[each.item.id].concepts} for each in photos
+    ]
+    assert np.mean(list(map(bool, shared))) > 0.9

@@ -12,7 +12,7 @@ from partlens.landmarks.concepts import SIDES, Candidate, concepts_in, first_wor
 from partlens.landmarks.labelling import captions_of, mentions_in
 from partlens.landmarks.nouns import common_nouns
 from partlens.landmarks.overlap import Overlap, density, find_overlap
-from partlens.landmarks.words import Vocabulary, folded
+from partlens.landmarks.words import DIRECTIONS, Vocabulary, folded
 from partlens.progress import Progress, silent, track
 from partlens.project import Project
 from partlens.project.photos import Photo, photos_in
@@ -58,7 +58,7 @@ def mine(project: Project, progress: Progress = silent, nouns: Collection[str] |
     for photo, mentions in zip(photos, mentions_in(project, photos, vocabulary).values(), strict=True):
         for word in {mention.concept for mention in mentions if not mention.after}:
             showing[word].append(photo)
-    judge = _Judge(find_overlap(project, progress), photos, len(texts))
+    judge = _Judge(find_overlap(project, progress), photos, texts)
     candidates = [
         judge.candidate(word, support[word], showing[word])
         for word in track(sorted({*support, *showing, *own}), "Measuring coherence", progress)
@@ -81,10 +81,11 @@ def _filed_under(project: Project, photos: Sequence[Photo]) -> dict[str, Counter
 
 
 class _Judge:
-    def __init__(self, overlap: Overlap, photos: Sequence[Photo], landmarks: int) -> None:
+    def __init__(self, overlap: Overlap, photos: Sequence[Photo], landmarks: Collection[str]) -> None:
         self._overlap = overlap
-        self._least_support = math.ceil(LEAST_SUPPORT * landmarks)
-        self._landmarks = landmarks
+        sizes = Counter(photo.landmark for photo in photos)
+        large = [each for each in landmarks if sizes[each] >= _GRAPH_NODES]  # the others have too few words to ask of
+        self._least_support = math.ceil(LEAST_SUPPORT * len(large or landmarks))
         registered = self._registered(photos)
         self._chance = {landmark: density(overlap, ids) for landmark, ids in registered.items()}
         self._least_nodes = {
@@ -98,10 +99,10 @@ class _Judge:
         return Candidate(word, support, len(photos), graphs and graphs.coherence, not fault, reason, _examples(photos))
 
     def _fault(self, word: str, support: int, graphs: _Graphs | None) -> str:
-        if word in SIDES:
-            return "It names a side of the landmark, which concepts are marked with."
+        if word in (*SIDES, *DIRECTIONS):
+            return "It names a side of the landmark, and not a thing."
         if support < self._least_support:
-            return f"In {support} of {self._landmarks} landmarks, and {self._least_support} are needed."
+            return f"Too rare: {self._least_support} landmarks are needed."
         if graphs and graphs.coherence < graphs.needed:
             return f"Its photos are scattered in 3D: a coherence of {graphs.needed:.2f} is needed."
         return "Too few of its photos are in a reconstruction." if self._chance and not graphs else ""

@@ -29,10 +29,9 @@ class _Use(NamedTuple):
 def common_nouns(project: Project, texts: Mapping[str, Counter[str]], progress: Progress) -> list[str]:
     """`texts` counts, for each landmark, the photos that have each text."""
     pieces = {piece for own in texts.values() for text in own for piece in _DASH.split(text)}
-    heads = {
-        piece: {folded(noun.lemma): noun.start for noun in taggers.nouns_of(piece) if noun.is_head}
-        for piece in track(sorted(pieces), "Finding the nouns", progress)
-    }
+    nouns = {piece: list(taggers.nouns_of(piece)) for piece in track(sorted(pieces), "Finding the nouns", progress)}
+    roles = Counter((folded(noun.lemma), noun.is_head) for own in nouns.values() for noun in own)
+    heads = {piece: {folded(noun.lemma): noun.start for noun in own if noun.is_head} for piece, own in nouns.items()}
     uses: dict[str, dict[str, list[_Use]]] = defaultdict(lambda: defaultdict(list))
     photos = Counter[str]()
     for landmark, own in texts.items():
@@ -42,7 +41,8 @@ def common_nouns(project: Project, texts: Mapping[str, Counter[str]], progress: 
             opens, names_the_landmark = start == 0 and bool(_OPENING.match(piece)), spread[word] > len(own) / 2
             uses[word][landmark].append(_Use(piece, start, opens and not names_the_landmark))
             photos[word] += own[text]
-    frequent = [word for word in uses if photos[word] >= _LEAST_PHOTOS]
+    # A word that mostly describes another, as in "stained glass windows", would give its photos two concepts.
+    frequent = [word for word in uses if photos[word] >= _LEAST_PHOTOS and 2 * roles[word, True] >= roles[word, False]]
     frequent.sort(key=lambda word: (-len(uses[word]), -photos[word], word))
     voters = {word: _spread(list(uses[word].values())) for word in frequent[:_MOST_CANDIDATES]}
     names = _names_in(project, [use.text for own in voters.values() for use in own if not use.is_subject], progress)

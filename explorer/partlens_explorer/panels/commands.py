@@ -72,7 +72,7 @@ class Palette(QDialog):
                 part.guideline,
                 partial(shell.pick_part, part),
             )
-            for number, part in enumerate(shell.scene.parts if shell.scene.item and shell.view.isVisible() else [], 1)
+            for number, part in enumerate(shell.parts_at_hand(), 1)
         ]
         enabled = [
             each for each in shell.commands if shell.commands[each.id].isEnabled() and not each.id.startswith("part-")

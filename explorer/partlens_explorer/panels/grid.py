@@ -36,6 +36,9 @@ class Card(QStyledItemDelegate):
     def in_real_colours(self) -> bool:
         return True
 
+    def picture(self, item: Item) -> QImage | None:
+        return self.shell.thumbnails.get(item, self.in_real_colours())
+
     def paint_details(self, painter: QPainter, picture: QRect, footer: QRect, row: int, item: Item) -> None:
         raise NotImplementedError
 
@@ -56,7 +59,7 @@ class Card(QStyledItemDelegate):
         painter.drawRoundedRect(card, 9, 9)
         inside = card.adjusted(_PADDING, _PADDING, -_PADDING, -_PADDING)
         picture = QRect(inside.x(), inside.y(), inside.width(), round(inside.width() * self.shell.thumbnails.tallness))
-        draw_fitted(painter, QRectF(picture), self.shell.thumbnails.get(item, self.in_real_colours()))
+        draw_fitted(painter, QRectF(picture), self.picture(item))
         painter.setFont(option.font)
         self.paint_details(painter, picture, inside.adjusted(0, picture.height(), 0, 0), index.row(), item)
         painter.restore()
@@ -119,13 +122,19 @@ class Grid(QListView):
         self.doItemsLayout()
         self.verticalScrollBar().setValue(scrolled)
 
+    def chosen_names(self) -> list[str]:
+        names, spans = self._names.stringList(), self.selectionModel().selection()
+        return [names[row] for span in spans for row in range(span.top(), span.bottom() + 1)]
+
     def mark(self, row: int | None, reveal: bool = True) -> None:
         """Show this row as the open one, without opening anything."""
         self._following = True
         self.setAutoScroll(reveal)
         if row is None:
             self.selectionModel().clear()
-        else:
+        elif not (
+            row == self.currentIndex().row() and self.selectionModel().hasSelection()
+        ):  # or several would be let go
             self.selectionModel().setCurrentIndex(
                 self._names.index(row), QItemSelectionModel.SelectionFlag.ClearAndSelect
             )

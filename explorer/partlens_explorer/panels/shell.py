@@ -38,7 +38,7 @@ _INSPECTOR_WIDTH = 320
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _LONG_JOBS = (Build, Export, Import, Train)
 _MENUS_OF_THE_VIEW = (
-    *("Select", "Edit/segments", "Label/parts", "Item/stand", "Item/flags"),
+    *("Select", "Edit/segments", "Label/parts", "Item/stand", "Item/flags", "Item/identity"),
     *("View/camera", "View/colours", "View/hiding", "View/picture"),
 )
 
@@ -78,7 +78,7 @@ class Shell(QMainWindow):
         self.colouring = Colouring(self.document, self.scene, self.jobs)
         self.catalogue = Catalogue(self.document, self.current, listing, self.background)
         self.thumbnails = Thumbnails(self.document)
-        self.commands = Actions(self, self.notices, self._applies)
+        self.commands = Actions(self, self.notices, lambda action: all(holds(action) for holds in self.conditions))
         self.stage: QWidget = self  # has the keyboard whenever no field does
         self.tool_bar = QToolBar()
         self.colour_switch = row(spacing=2, margin=2)
@@ -87,6 +87,9 @@ class Shell(QMainWindow):
         """Offered each part that the person picks, before the selection gets it. True means that it was taken."""
 
         self.escape_handlers: list[Callable[[], bool]] = []  # likewise for Esc
+
+        self.conditions: list[Callable[[Action], bool]] = [self._is_in_sight]  # an action needs all to be enabled
+        self.parts_at_hand: Callable[[], list[Part]] = self._parts_in_sight  # those that the palette offers
 
         self.menus = {name: self.menuBar().addMenu(name) for name in MENUS}
         self.workspace = ""
@@ -231,7 +234,10 @@ class Shell(QMainWindow):
         if self.project.kind != self.kind:
             self.project_wanted.emit(self.project.root, None)
 
-    def _applies(self, action: Action) -> bool:
+    def _parts_in_sight(self) -> list[Part]:
+        return self.scene.parts if self.scene.item and self.view.isVisible() else []
+
+    def _is_in_sight(self, action: Action) -> bool:
         """A key must not change an item that is out of sight, nor be taken from the page that is shown instead."""
         return self._pages.currentWidget() is self._splitter or not action.menu.startswith(_MENUS_OF_THE_VIEW)
 

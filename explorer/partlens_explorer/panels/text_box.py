@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QPlainTextEdit
 
@@ -11,6 +11,8 @@ from partlens_explorer.state.notices import Notices
 
 class TextBox(QPlainTextEdit):
     """Enter or leaving saves, and Esc takes the typing back. `save` says whether the text was accepted."""
+
+    left = Signal()  # Enter or Esc has ended the typing
 
     def __init__(self, notices: Notices, save: Callable[[str], bool], placeholder: str = "") -> None:
         super().__init__(placeholderText=placeholder, tabChangesFocus=True, accessibleName=placeholder)
@@ -36,12 +38,14 @@ class TextBox(QPlainTextEdit):
         elif not self.typed and text != self._stored:
             self._reset(text)
 
-    def commit(self) -> None:
+    def commit(self) -> bool:
+        """Save what was typed, and say whether nothing is left to save."""
         if self.typed:
             text, before = self.toPlainText().strip(), (self._stored, self._shown)
             self._stored, self._shown = text, self.toPlainText()  # first, since saving shows the text again
             if not self._save(text):
                 self._stored, self._shown = before
+        return not self.typed
 
     def wipe(self) -> None:
         self._reset("")
@@ -58,9 +62,11 @@ class TextBox(QPlainTextEdit):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not shifted:
-            self.commit()
+            if self.commit():
+                self.left.emit()
         elif event.key() == Qt.Key.Key_Escape:
             self._reset(self._stored)
+            self.left.emit()
         else:
             super().keyPressEvent(event)
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import TypeVar
 
 import qtawesome
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPixmap
+from PySide6.QtCore import QRectF, QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -172,6 +172,26 @@ def count(number: int, noun: str) -> str:
     ('1 item', '1,200 items')
     """
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+class Bar(QWidget):
+    """A bar from zero to `value`, on a scale from `low` to `high`."""
+
+    def __init__(self, value: float, low: float, high: float, colour: str) -> None:
+        super().__init__()
+        self._ends = sorted((end - low) / (high - low or 1) for end in (0, value))
+        self._colour = QColor(colour)
+
+    def sizeHint(self) -> QSize:
+        return QSize(60, 20)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        left, right = (end * (self.width() - 1) for end in self._ends)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(self._colour)
+            painter.drawRoundedRect(QRectF(left, self.height() / 2 - 5, max(right - left, 1), 10), 3, 3)
 
 
 class EmptyState(QWidget):

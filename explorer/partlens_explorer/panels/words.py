@@ -33,6 +33,9 @@ class WordLine(Pointable):
         self.updateGeometry()
         self.update()
 
+    def line_height(self) -> int:
+        return self.fontMetrics().height() + 2 * _PADDING + _GAP
+
     def boxes(self, width: int | None = None) -> list[QRectF]:
         metrics, boxes, x, y = self.fontMetrics(), [], 0.0, 0.0
         height = metrics.height() + 2 * _PADDING

@@ -80,7 +80,7 @@ def find_names(project: Project, listing: Listing, query: Query) -> list[str]:
     chosen = dict(query.facets)
     conditions += [facet.where(project, chosen[facet.title]) for facet in listing.facets if facet.title in chosen]
     holders = [*(f"{text} GLOB ?" for text in listing.texts), f"EXISTS (SELECT 1 {CAPTIONS} AND text GLOB ?)"]
-    conditions += [(" OR ".join(holders), [_in_any_case(word)] * len(holders)) for word in query.text.split()]
+    conditions += [(" OR ".join(holders), [f"*{in_any_case(word)}*"] * len(holders)) for word in query.text.split()]
     where = " AND ".join(f"({condition})" for condition, _ in conditions)
     names = f"SELECT name FROM items WHERE {where} ORDER BY {listing.orders[query.order]}, id"
     values = [value for _, its_values in conditions for value in its_values]
@@ -88,14 +88,14 @@ def find_names(project: Project, listing: Listing, query: Query) -> list[str]:
     return json.loads(project.database.execute(f"SELECT json_group_array(name) FROM ({names})", values).fetchone()[0])
 
 
-def _in_any_case(word: str) -> str:
-    """A GLOB pattern for texts that hold the word. LIKE would fold the case of ASCII letters only."""
+def in_any_case(word: str) -> str:
+    """A GLOB pattern for the word. LIKE would fold the case of ASCII letters only."""
 
     def either(letter: str) -> str:
         cases = "".join(case for case in {letter, letter.lower(), letter.upper()} if len(case) == 1)
         return f"[{cases}]" if len(cases) > 1 or letter in "*?[" else letter
 
-    return f"*{''.join(map(either, word))}*"
+    return "".join(map(either, word))
 
 
 class Catalogue(QObject):

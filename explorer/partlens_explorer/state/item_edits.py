@@ -27,9 +27,9 @@ class ItemEdits(QObject):
         assert self.current.item is not None
         return self.current.item
 
-    def set_split(self, split: str | None) -> None:
+    def set_split(self, split: str | None, items: Sequence[Item] = ()) -> None:
         summary = f"Put {{}} in the {split} split" if split else "Take {} out of its split"
-        self.change(summary, [self.item], lambda edit, item: edit.set_split(item, split))
+        self.change(summary, items or [self.item], lambda edit, item: edit.set_split(item, split))
 
     def toggle_unsure(self) -> None:
         summary = "Mark {} as sure" if self.item.unsure else "Mark {} as unsure"
@@ -46,8 +46,10 @@ class ItemEdits(QObject):
             for item in items:
                 change(edit, item)
 
-        subject = items[0].name if len(items) == 1 else f"{len(items):,} items"
-        return self._document.edit(summary.replace("{}", subject, 1), change_all)
+        return self._document.edit(summary.replace("{}", self.subject(items), 1), change_all)
+
+    def subject(self, items: Sequence[Item]) -> str:
+        return items[0].name if len(items) == 1 else f"{len(items):,} {'items' if self.item.points else 'photos'}"
 
 
 class ShapeEdits(ItemEdits):

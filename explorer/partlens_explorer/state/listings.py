@@ -1,5 +1,7 @@
 """The browser's filters and orders for shapes and for photos."""
 
+from dataclasses import replace
+
 from partlens.project import Project
 from partlens_explorer.state.catalogue import CAPTIONS, IMPORT_ORDER, REMOVED, Condition, Facet, Listing
 
@@ -11,6 +13,7 @@ _SUGGESTED = """FROM segments JOIN suggestions ON suggestions.item = segments.it
 _CONFIDENCE = f"(SELECT min(confidence) {_SUGGESTED})"
 _UNLABELLED = f"(SELECT count(*) {_OWN} AND status IS NULL)"
 _PHOTO = "FROM photos WHERE photos.item = items.id"
+_SHARED = "SELECT identity FROM photos WHERE identity IS NOT NULL GROUP BY identity HAVING count(*) > 1"
 
 _STATUSES = {
     "Unsure": "unsure",
@@ -67,4 +70,13 @@ PHOTOS = Listing(
     {"File is missing": f"(SELECT length {_PHOTO}) = 0", **_STATUSES},
     _FIRST_ORDERS | _LAST_ORDERS,
     texts=("name", "note", f"(SELECT coalesce(identity, '') || ' ' || landmark {_PHOTO})"),
+)
+WITH_IDENTITIES = replace(
+    PHOTOS,
+    statuses={
+        "No identity": f"(SELECT identity {_PHOTO}) IS NULL",
+        "Shares an identity": f"(SELECT identity {_PHOTO}) IN ({_SHARED})",
+        **PHOTOS.statuses,
+    },
+    orders={**_FIRST_ORDERS, "Identity": f"(SELECT identity {_PHOTO}) COLLATE NOCASE NULLS LAST", **_LAST_ORDERS},
 )

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from partlens.progress import Update
-from partlens.project.runs import Run, activate_run, active_run, list_runs, read_curves
+from partlens.project.runs import Run, activate_run, active_run, delete_run, list_runs, read_curves
 from partlens.training.recipe import Recipe
 from partlens.worker.requests import ApplyRun, Evaluate, Train
 from partlens_explorer.state.document import Document
@@ -47,6 +47,8 @@ class Training(QObject):
         with self._document.notices.reporting():
             runs, active = list_runs(self._document.project), active_run(self._document.project)
             if (runs, active and active.name) != (self.runs, self.active):
+                if self.active != (active and active.name):
+                    self._take_scores(None)  # they were another model's
                 self.runs, self.active = runs, active.name if active else None
                 self.runs_changed.emit()
 
@@ -70,6 +72,14 @@ class Training(QObject):
         self._document.refresh()
         self.read_runs()
 
+    def delete(self, runs: list[Run]) -> None:
+        with self._document.notices.reporting():
+            for run in runs:
+                delete_run(self._document.project, run.name)
+                self._document.notices.tell(f"Deleted run {run.name}.")
+        self._document.refresh()
+        self.read_runs()
+
     def _record(self, update: Update) -> None:
         if update.stage != "Training":
             return
@@ -82,13 +92,17 @@ class Training(QObject):
             self.curves_changed.emit()
 
     def _finish(self, run: Run) -> None:
-        self._document.notices.tell(" ".join([f"Search and the overlays now use run {run.name}.", *run.notes]))
+        self.read_runs()
+        if run.name == self.active:
+            self._document.notices.tell(" ".join([f"Search and the overlays now use run {run.name}.", *run.notes]))
+        else:
+            self._document.notices.warn(" ".join([f"Run {run.name} has finished, and is not in use.", *run.notes]))
 
     def _end(self) -> None:
         self.job = self._live = None
         self.read_runs()
         self.runs_changed.emit()
 
-    def _take_scores(self, scores: dict[str, Any]) -> None:
+    def _take_scores(self, scores: dict[str, Any] | None) -> None:
         self.scores = scores
         self.scored.emit()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from partlens_explorer.panels.search.actions import WORKSPACE, search_actions
 from partlens_explorer.panels.search.captions import CaptionsTab
-from partlens_explorer.panels.search.presentation import PhotoShowcase, Showcase
+from partlens_explorer.panels.search.presentation import MakeShowcase, PhotoShowcase
 from partlens_explorer.panels.search.results import ResultsPanel
 from partlens_explorer.panels.shell import Shell
 from partlens_explorer.state.searching import Searching
@@ -12,7 +12,7 @@ from partlens_explorer.state.searching import Searching
 __all__ = ["WORKSPACE", "install"]
 
 
-def install(shell: Shell, showcase: type[Showcase] = PhotoShowcase, examples: Sequence[str] = ()) -> Searching:
+def install(shell: Shell, showcase: MakeShowcase = PhotoShowcase, examples: Sequence[str] = ()) -> Searching:
     """The `showcase` presents the open hit, and `examples` are queries to offer until some are saved."""
     searching = Searching(shell.document, shell.jobs, examples)
     shell.commands.add(*search_actions(shell, searching, showcase))

@@ -7,7 +7,7 @@ from partlens.formats.images import SUFFIXES
 from partlens.search.results import Likeness
 from partlens_explorer.actions import Action
 from partlens_explorer.panels.dialogs import Mode, choose_paths
-from partlens_explorer.panels.search.presentation import Presentation, Showcase
+from partlens_explorer.panels.search.presentation import MakeShowcase, Presentation
 from partlens_explorer.panels.shell import Shell
 from partlens_explorer.state.searching import Searching
 
@@ -15,7 +15,7 @@ WORKSPACE = "Search"
 _PICTURES = f"Pictures ({' '.join('*' + suffix for suffix in SUFFIXES)})"
 
 
-def search_actions(shell: Shell, searching: Searching, showcase: type[Showcase]) -> list[Action]:
+def search_actions(shell: Shell, searching: Searching, showcase: MakeShowcase) -> list[Action]:
     noun = shell.traits.noun
 
     def like_this() -> None:
@@ -27,6 +27,10 @@ def search_actions(shell: Shell, searching: Searching, showcase: type[Showcase])
         )
         shell.show_workspace(WORKSPACE)
         searching.borrow(Likeness(item.name, parts.pop() if len(parts) == 1 else None))
+
+    def present() -> None:
+        shell.show_workspace(WORKSPACE)
+        Presentation(shell, searching, showcase(shell, searching)).showFullScreen()
 
     def by_picture(paths: list[Path]) -> None:
         shell.show_workspace(WORKSPACE)
@@ -71,7 +75,7 @@ def search_actions(shell: Shell, searching: Searching, showcase: type[Showcase])
             "Model/search",
             "F11",
             "Search on the full screen, where nothing can be edited",
-            lambda: Presentation(shell, searching, showcase(shell, searching)).showFullScreen(),
+            present,
             "presentation-play",
             enabled=lambda: shell.current.item,
         ),

@@ -3,15 +3,15 @@
 from functools import partial
 
 import qtawesome
-from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QGridLayout, QStackedWidget, QToolButton, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QStackedWidget, QToolButton
 
 from partlens.search.results import WHOLE_SHAPE, Likeness
 from partlens_explorer.panels.search.hits import contribution_swatch
 from partlens_explorer.panels.shell import Shell
 from partlens_explorer.panels.widgets import (
     STRETCH,
+    Bar,
     EmptyState,
     chip,
     clear,
@@ -24,26 +24,6 @@ from partlens_explorer.panels.widgets import (
 )
 from partlens_explorer.state.colouring import DUSTBIN, Swatch
 from partlens_explorer.state.searching import Searching
-
-
-class _Bar(QWidget):
-    """A bar from zero to `value`, on a scale from `low` to `high`."""
-
-    def __init__(self, value: float, low: float, high: float, colour: str) -> None:
-        super().__init__()
-        self._ends = sorted((end - low) / (high - low or 1) for end in (0, value))
-        self._colour = QColor(colour)
-
-    def sizeHint(self) -> QSize:
-        return QSize(60, 20)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        left, right = (end * (self.width() - 1) for end in self._ends)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(self._colour)
-            painter.drawRoundedRect(QRectF(left, self.height() / 2 - 5, max(right - left, 1), 10), 3, 3)
 
 
 class Explanation(QStackedWidget):
@@ -80,7 +60,7 @@ class Explanation(QStackedWidget):
         for place, (block, share) in enumerate(rows):
             swatch = contribution_swatch(self._shell, block, item) if block else Swatch("other parts", DUSTBIN)
             self.bars.addWidget(chip(*swatch), place, 0)
-            self.bars.addWidget(_Bar(share, min(share, *shares), max(share, *shares), swatch.colour), place, 1)
+            self.bars.addWidget(Bar(share, min(share, *shares), max(share, *shares), swatch.colour), place, 1)
             right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
             self.bars.addWidget(label(f"{share:+z.3f}", "muted"), place, 2, right)
             if block:

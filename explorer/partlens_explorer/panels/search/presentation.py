@@ -50,6 +50,9 @@ class Showcase:
         pass
 
 
+MakeShowcase = Callable[[Shell, Searching], Showcase]
+
+
 class PhotoShowcase(Showcase):
     view: PhotoView
 

@@ -12,7 +12,7 @@ from partlens.training.recipe import Recipe
 from partlens.training.recipes import load_recipe, recipe_names
 from partlens.worker.requests import Evaluate
 from partlens_explorer.actions import Action
-from partlens_explorer.panels.dialogs import Mode, choose_paths
+from partlens_explorer.panels.dialogs import Mode, ask, choose_paths
 from partlens_explorer.panels.shell import Shell
 from partlens_explorer.panels.status import JobBar
 from partlens_explorer.panels.train.curves import Curves, Series
@@ -31,6 +31,7 @@ from partlens_explorer.panels.widgets import (
     label,
     row,
     styled,
+    tool_button,
 )
 from partlens_explorer.state.training import Points, Training
 
@@ -62,7 +63,7 @@ class TrainPage(QFrame):
         self.recipe.currentIndexChanged.connect(self._show_recipe)
         self.compared.activated.connect(self._show_curves)
         self.runs.itemSelectionChanged.connect(self._show_curves)
-        self.runs.currentRowChanged.connect(shell.commands.refresh)
+        self.runs.itemSelectionChanged.connect(shell.commands.refresh)
         self.training.runs_changed.connect(self._show_runs)
         self.training.curves_changed.connect(self._show_curves)
         self.training.scored.connect(self._show_scores)
@@ -128,6 +129,16 @@ class TrainPage(QFrame):
                 self._use_run,
                 enabled=lambda: (run := self._chosen_run()) and run.finished and run.name != training.active,
             ),
+            Action(
+                "delete-run",
+                "Delete the run…",
+                "Model/train",
+                "Shift+Del",
+                "Delete the chosen runs and their weights for good",
+                self._delete_runs,
+                "delete-outline",
+                lambda: self.isVisible() and training.job is None and self._chosen_runs(),
+            ),
         )
         if "fine-tune" in recipe_names(shell.kind):
             shell.commands.add(
@@ -157,7 +168,8 @@ class TrainPage(QFrame):
         self._no_runs = label(f"None yet. {self._board.without_run}", "muted", wrap=True)
         settings = form({"Recipe": self.recipe, "Steps": row(self.steps, self.edit_settings)})
         start = row(action_button(commands["train"], "primary"), action_button(commands["resume"], text="Resume"))
-        runs = (heading("Runs: choose several to compare"), self._no_runs, self.runs, self._run_notes)
+        title = row(heading("Runs: choose several to compare"), STRETCH, tool_button(commands["delete-run"]), spacing=0)
+        runs = (title, self._no_runs, self.runs, self._run_notes)
         uses = (action_button(commands[name]) for name in ("use-run", "fine-tune", "apply-model") if name in commands)
         layout = column(
             label("Train a model", "title"), settings, self._summary, start, *runs, *uses, margin=14, spacing=7
@@ -189,6 +201,15 @@ class TrainPage(QFrame):
     def _use_run(self) -> None:
         if run := self._chosen_run():
             self.training.activate(run)
+
+    def _delete_runs(self) -> None:
+        runs = self._chosen_runs()
+        names = ", ".join(run.name for run in runs)
+        text = "Its weights and curves are deleted for good. Labels and captions stay."
+        text = text.replace("Its", "Their") if runs[1:] else text
+        if any(run.name == self.training.active for run in runs):
+            text += f" Run {self.training.active} is in use; afterwards none is, until you choose another."
+        ask(self, f"Delete run{'s' if runs[1:] else ''} {names}?", text, "Delete", lambda: self.training.delete(runs))
 
     def _chosen_run(self) -> Run | None:
         newest_first = self.training.runs[::-1]

@@ -43,7 +43,7 @@ class BatchDialog(Dialog):
         self._count()
 
     def _chosen(self) -> tuple[int, ...]:
-        return tuple(item.id for item in share_of(self._listed, self.number.value(), self.shares.value()))
+        return tuple(item.id for item in share_of(project, self._listed, self.number.value(), self.shares.value()))
 
     def _count(self) -> None:
         self._size.setText(count(len(self._chosen()), "item"))

@@ -9,7 +9,7 @@ from partlens.errors import InputError
 from partlens.exchange.options import ImportOptions
 from partlens.exchange.team_export import export_edits
 from partlens.exchange.team_merge import merge_edits
-from partlens.kinds import kind_of
+from partlens.kinds import KINDS, kind_of
 from partlens.landmarks import concepts, review
 from partlens.landmarks.labelling import photo_labels
 from partlens.landmarks.mining import mine
@@ -18,7 +18,7 @@ from partlens.landmarks.reconstruction import read_reconstruction
 from partlens.progress import silent
 from partlens.project import Project
 from partlens.project.conflicts import open_conflicts
-from partlens.project.copies import back_up, cut_batch
+from partlens.project.copies import back_up, cut_batch, share_of
 from partlens.project.photos import WHOLE, photo_bytes, photo_of, photos_in, set_identity
 from partlens.project.settling import settle_conflict
 from support.spots import add_church, add_spots
@@ -203,3 +203,14 @@ def test_wikiscenes_rows_give_the_published_concepts_and_labels(site, real_data)
         {f"landmark/{w}" for w in each.details["published"]} & {*labels[each.item.id].concepts} for each in photos
     ]
     assert np.mean(list(map(bool, shared))) > 0.9
+
+
+def test_shares_never_part_a_landmark(church):
+    add_church(church, "b")
+    assert {item.name[0] for item in share_of(church, church.items(), 2, 2)} == {"b"}
+
+
+def test_tables_confirm_concepts_and_identities(church, tmp_path):
+    (table := tmp_path / "table.csv").write_text("My list\n\nPhoto;Concept;Identity\na0.png;Nave;Bo\nz;nave;\n")
+    assert KINDS["landmarks"].label(church, table) == KINDS["photos"].label(church, table) == (1, ["z"])
+    assert (label(church, "a0"), photo_of(church, church.item("a0")).identity) == (["nave"], "Bo")

@@ -67,6 +67,6 @@ def test_a_batch_holds_its_items_as_they_are_now(project, tmp_path):
 
 
 def test_shares_hold_each_item_once():
-    assert sorted(each for number in (1, 2, 3) for each in share_of(range(10), number, 3)) == list(range(10))
+    assert sorted(each for number in (1, 2, 3) for each in share_of(project, range(10), number, 3)) == list(range(10))
     with pytest.raises(InputError):
-        share_of(range(10), 0, 3)
+        share_of(project, range(10), 0, 3)

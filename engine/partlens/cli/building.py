@@ -1,12 +1,11 @@
 """Commands that make views and descriptions."""
 
-from collections.abc import Callable
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from partlens.cli.common import JsonOption, ProjectArgument, progress_bars, report
+from partlens.cli.common import JsonOption, ProjectArgument, opened_as, progress_bars, report
 from partlens.errors import InputError
 
 if TYPE_CHECKING:
@@ -33,7 +32,7 @@ def build(
     as_json: JsonOption = False,
 ) -> None:
     """Colour, render and describe the shapes that are new or changed. The project remembers the options."""
-    from partlens.project import Project
+    from partlens.models.captioner import load_captioner
     from partlens.shapes.build import build
     from partlens.shapes.built import saved_options
     from partlens.shapes.describe_vision import DEFAULT_CAPTIONER
@@ -44,8 +43,8 @@ def build(
     changes: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     if describer:
         changes["captioner"] = {"measure": None, "vision": DEFAULT_CAPTIONER}.get(describer.lower(), describer)
-    with Project(project) as opened, progress_bars() as progress:
-        done = build(opened, replace(saved_options(opened), **changes), progress, load_captioner=_load_captioner)
+    with opened_as("shapes", project) as opened, progress_bars() as progress:
+        done = build(opened, replace(saved_options(opened), **changes), progress, load_captioner=load_captioner)
     lines = [
         f"Rendered {done.rendered:,} and described {done.described:,} of {done.items:,} shapes. All are up to date."
     ]
@@ -63,10 +62,9 @@ def describe(
     project: ProjectArgument, item: Annotated[str, typer.Argument(help="The item's name.")], as_json: JsonOption = False
 ) -> None:
     """Show a built item's description, part by part."""
-    from partlens.project import Project
     from partlens.shapes.built import stored_description
 
-    with Project(project) as opened:
+    with opened_as("shapes", project) as opened:
         description = stored_description(opened, opened.item(item))
     if description is None:
         raise InputError(f"'{item}' has no current description. Run 'partlens build' first.")
@@ -84,9 +82,3 @@ def _camera(text: str) -> "Camera":
             f"'{text}' is not a camera. Give its azimuth and elevation in degrees, as in 30,20."
         ) from error
     return Camera(azimuth, elevation)
-
-
-def _load_captioner(name: str) -> Callable[..., str]:
-    from partlens.models.captioner import load_captioner  # torch takes seconds to import
-
-    return load_captioner(name)

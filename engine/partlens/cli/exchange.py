@@ -93,15 +93,17 @@ def export(
 @app.command()
 def label(
     project: ProjectArgument,
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A CSV with the columns item, segment and part.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A CSV of item,segment,part; item,concept; or item,identity.")
+    ],
     as_json: JsonOption = False,
 ) -> None:
-    """Confirm the labels in a table, as one undo step."""
-    from partlens.exchange.labels import confirm_labels
+    """Confirm shapes' parts, landmark photos' concepts or photos' identities from a table, as one undo step."""
+    from partlens.kinds import kind_of
     from partlens.project import Project
 
     with Project(project) as opened:
-        confirmed, unknown = confirm_labels(opened, file)
+        confirmed, unknown = kind_of(opened).label(opened, file)
     _note_unknown(unknown)
     report(as_json, {"confirmed": confirmed, "unknown_items": unknown}, f"Confirmed {confirmed:,} labels.")
 

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 import typer
 
 from partlens.cli import taxonomy
-from partlens.cli.common import JsonOption, ProjectArgument, progress_bars, report
+from partlens.cli.common import JsonOption, ProjectArgument, opened_as, progress_bars, report
 from partlens.errors import InputError
 
 app = typer.Typer()
@@ -35,7 +35,7 @@ def batch(
     with Project(project) as opened, progress_bars() as progress:
         chosen = [opened.item(name) for name in items] if items else opened.items()
         chosen = [item for item in chosen if split is None or item.split == split.strip().lower()]
-        count = cut_batch(opened, share_of(chosen, *map(int, numbers.groups())), out, progress)
+        count = cut_batch(opened, share_of(opened, chosen, *map(int, numbers.groups())), out, progress)
     report(as_json, {"batch": str(out), "items": count}, f"Cut {count:,} items into {out}.")
 
 
@@ -158,9 +158,11 @@ def category(
     as_json: JsonOption = False,
 ) -> None:
     """Change items' category. Labels follow their part's name; the others are set aside."""
-    from partlens.project import Project
 
-    with Project(project) as opened, opened.edit(f"Change the category of {len(items):,} items to {name}") as edit:
+    with (
+        opened_as("shapes", project) as opened,
+        opened.edit(f"Change the category of {len(items):,} items to {name}") as edit,
+    ):
         set_aside = sum(edit.set_category(opened.item(item), name) for item in items)
     text = f"Changed {len(items):,} items. {set_aside:,} labels were set aside; they return with the old category."
     report(as_json, {"items": len(items), "set_aside": set_aside}, text)
@@ -176,10 +178,9 @@ def sources(
     as_json: JsonOption = False,
 ) -> None:
     """List the source files' own labels and group names, and the parts that they have become."""
-    from partlens.project import Project
     from partlens.project.sources import label_source, source_groups
 
-    with Project(project) as opened:
+    with opened_as("shapes", project) as opened:
         if label:
             with opened.edit(f"Label '{label[0]}' as {label[1]}") as edit:
                 label_source(opened, edit, *label)

@@ -9,20 +9,26 @@ from partlens.errors import InputError
 from partlens.exchange.categories import UNKNOWN
 from partlens.exchange.lookup import ItemLookup
 from partlens.formats.numbers import is_number
-from partlens.formats.tables import ITEM_HEADINGS, read_table
+from partlens.formats.tables import ITEM_HEADINGS, Columns, read_table
 from partlens.project import Item, Part, Project
+from partlens.project.photos import WHOLE, set_identity
 from partlens.project.taxonomy import find_part, new_part
 
-_COLUMNS = {"item": ITEM_HEADINGS, "segment": ("segment", "segmentid", "seg"), "part": ("part", "partname", "label")}
+SEGMENT_COLUMNS: Columns = {
+    "item": ITEM_HEADINGS,
+    "segment": ("segment", "segmentid", "seg"),
+    "part": ("part", "partname", "label"),
+}
+CONCEPT_COLUMNS: Columns = {"item": (*ITEM_HEADINGS, "photo", "image"), "concept": ("concept", "part", "label")}
 
 
-def confirm_labels(project: Project, path: Path) -> tuple[int, list[str]]:
+def confirm_labels(project: Project, path: Path, columns: Columns = SEGMENT_COLUMNS) -> tuple[int, list[str]]:
     """Apply a table of `item`, `segment` and `part` as one undo step, or none of it if a row is wrong.
 
     Rows without a part are passed over, and a category that has no parts yet gets the table's. Returns how many
     segments it set, and the names of unknown items.
     """
-    find = ItemLookup(project.items())
+    find = ItemLookup([item for item in project.items() if "segment" in columns or not item.points])
     segments = {item: {each.id for each in its} for item, its in project.all_segments().items()}
 
     added: dict[str, list[Part]] = defaultdict(list)
@@ -40,7 +46,8 @@ def confirm_labels(project: Project, path: Path) -> tuple[int, list[str]]:
 
     labels: dict[tuple[Item, int], str] = {}
     unknown = []
-    for line, cells in read_table(path, _COLUMNS):
+    for line, cells in read_table(path, columns):
+        cells = {"segment": str(WHOLE), "part": cells.get("concept", "")} | cells
         item = find(cells["item"])
         if item is None:
             unknown.append(cells["item"])
@@ -63,3 +70,23 @@ def confirm_labels(project: Project, path: Path) -> tuple[int, list[str]]:
         for (item, segment), part in labels.items():
             edit.label(item, [segment], part)
     return len(labels), list(dict.fromkeys(unknown))
+
+
+def set_identities(project: Project, path: Path) -> tuple[int, list[str]]:
+    """Like `confirm_labels`, for a table of photos' `item` and `identity`."""
+    columns = {"item": CONCEPT_COLUMNS["item"], "identity": ("identity", "person", "personid", "label", "id")}
+    find = ItemLookup(project.items())
+    identities: dict[Item, str] = {}
+    unknown = []
+    for line, cells in read_table(path, columns):
+        item, identity = find(cells["item"]), cells["identity"]
+        if item is None:
+            unknown.append(cells["item"])
+        elif identity and identities.setdefault(item, identity) != identity:
+            raise InputError(f"{path}, line {line}: '{item.name}' has another identity on an earlier line.")
+    if not identities:
+        raise InputError(f"{path} gives an identity to none of the project's photos.")
+    with project.edit(f"Set {len(identities):,} identities from {path.name}") as edit:
+        for item, identity in identities.items():
+            set_identity(edit, item, identity)
+    return len(identities), list(dict.fromkeys(unknown))

@@ -51,6 +51,10 @@ class Kind(ABC):
         """Set the splits from a table, or else make stable ones. Returns `set` and other facts, and notes."""
 
     @abstractmethod
+    def label(self, project: "Project", table: Path) -> tuple[int, list[str]]:
+        """Apply a table of labels as one undo step. Returns how many it set, and the names that fit no item."""
+
+    @abstractmethod
     def review(self, project: "Project", top: int | None, progress: Progress) -> list[tuple[dict[str, Any], str]]:
         """What is likely wrong, worst first, each as a record and as a line. `top` lists even slight doubts."""
 

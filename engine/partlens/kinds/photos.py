@@ -47,6 +47,11 @@ class Photos(Kind):
         more, notes = make_splits(project, only_join=bool(table))
         return {"set": count + more, "unknown_items": unknown}, notes
 
+    def label(self, project: Project, table: Path) -> tuple[int, list[str]]:
+        from partlens.exchange.labels import set_identities
+
+        return set_identities(project, table)
+
     def review(self, project: Project, top: int | None, progress: Progress) -> list[tuple[dict[str, Any], str]]:
         from partlens.photos.doubts import WORTH_LISTING
         from partlens.photos.review import rank_captions

@@ -62,6 +62,11 @@ class Shapes(Kind):
         facts = {"set": count, "unknown_items": unknown, "near_duplicates": list(map(asdict, pairs))}
         return facts, near_duplicate_lines(pairs)
 
+    def label(self, project: Project, table: Path) -> tuple[int, list[str]]:
+        from partlens.exchange.labels import confirm_labels
+
+        return confirm_labels(project, table)
+
     def review(self, project: Project, top: int | None, progress: Progress) -> list[tuple[dict[str, Any], str]]:
         from partlens.shapes.review import rank_segments
 

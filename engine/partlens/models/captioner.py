@@ -4,18 +4,20 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import torch
-import transformers
 from PIL import Image
 
 from partlens.errors import ModelError
-from partlens.models.device import best_device
 
 _LONGEST_ANSWER = 48  # tokens
 
 
 def load_captioner(name: str) -> Callable[[np.ndarray, str], str]:
     """A function that answers a question about an (H, W, 3) uint8 picture, the same way every time."""
+    import torch  # here, since most builds use no model and these take seconds
+    import transformers
+
+    from partlens.models.device import best_device
+
     device = best_device()
     precision = "auto" if device.type == "cuda" else torch.float32
     try:

@@ -19,6 +19,7 @@ from partlens.project.shards import is_intact
 from partlens.project.store import Project
 
 _POINTS_PER_SHARD, _PHOTOS_PER_SHARD = 2_000_000, 200
+_LANDMARKS = "WITH members AS (SELECT item, landmark FROM photos UNION ALL SELECT * FROM reconstructions)"
 # Everything about a batch's items but their arrays and their history. `chosen` pairs old ids with new ones.
 _BATCH_ROWS = """
     BEGIN;
@@ -100,11 +101,13 @@ def cut_batch(project: Project, items: Sequence[Item], folder: Path, progress: P
     return len(items)
 
 
-def share_of(items: Sequence[Item], number: int, shares: int) -> Sequence[Item]:
-    """One of several shares, counted from 1, that together hold each item once."""
+def share_of(project: Project, items: Sequence[Item], number: int, shares: int) -> Sequence[Item]:
+    """One of several shares, counted from 1, that together hold each item once. A landmark is never parted."""
     if not 1 <= number <= shares:
         raise InputError(f"There is no share {number} of {shares}.")
-    return items[number - 1 :: shares]
+    landmarks = dict(project.database.execute(f"{_LANDMARKS} SELECT * FROM members WHERE landmark != ''").fetchall())
+    own = set(list(dict.fromkeys(landmarks.get(item.id, item.id) for item in items))[number - 1 :: shares])
+    return [item for item in items if landmarks.get(item.id, item.id) in own]
 
 
 def _as_imported(project: Project, item: Item) -> NewItem:
@@ -123,7 +126,7 @@ def _photo_as_imported(project: Project, item: Item) -> NewPhoto:
 
 
 def _rest_of_landmarks(project: Project, items: Sequence[Item]) -> list[Item]:
-    query = """WITH members AS (SELECT item, landmark FROM photos UNION ALL SELECT * FROM reconstructions),
+    query = f"""{_LANDMARKS},
                wanted AS (SELECT item FROM members WHERE landmark != '' AND landmark IN (
                    SELECT landmark FROM members WHERE item IN (SELECT value FROM json_each(?))))
                SELECT * FROM items

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from partlens.errors import InputError
 from partlens.exchange.splits import make_stable_splits
+from partlens.models.captioner import load_captioner
 from partlens.models.checkpoints import load_model
 from partlens.progress import Progress, silent
 from partlens.project import Part, Project, runs
@@ -13,7 +14,6 @@ from partlens.search.index import shape_codes
 from partlens.search.naming import suggest_parts
 from partlens.search.scored_parts import parts_in_use, parts_told_apart
 from partlens.shapes.build import build
-from partlens.shapes.describe_vision import Captioner
 from partlens.training import ranks
 from partlens.training.lifecycle import copy_run, finish, run_to_borrow, running, stopped_run
 from partlens.training.loop import explaining_lack_of_memory, fit
@@ -105,12 +105,6 @@ def _put_to_use(project: Project, run: Run, progress: Progress) -> Run:
 
 def describe_again(project: Project, progress: Progress) -> None:
     """A new label or suggestion outdates its item's generated captions, which would then be left out."""
-
-    def load_captioner(name: str) -> Captioner:
-        from partlens.models import captioner
-
-        return captioner.load_captioner(name)
-
     items = [item for item in project.items() if project.stored_description(item)]
     if items:
         build(project, None, progress, items, load_captioner)

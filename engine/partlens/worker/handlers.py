@@ -38,12 +38,8 @@ def _map_parts(request: requests.MapParts, progress: Progress) -> Any:
 
 @handle.register
 def _build(request: requests.Build, progress: Progress) -> Any:
+    from partlens.models.captioner import load_captioner
     from partlens.shapes.build import build
-
-    def load_captioner(name: str) -> Any:
-        from partlens.models import captioner
-
-        return captioner.load_captioner(name)
 
     with Project(request.project) as project:
         return build(project, request.options, progress, load_captioner=load_captioner)

@@ -32,7 +32,7 @@ TRAITS = {
     ),
     "landmarks": Traits(
         "photo",
-        {"map": "mAP"},
+        {"map": "mAP", "paint": "agreement with paint"},
         {
             "ply": Format("A folder with one labelled PLY file for each reconstruction"),
             "masks": Format("A folder with a mask of the concepts for each photo"),

@@ -5,7 +5,18 @@ import sys
 
 import typer
 
-from partlens.cli import building, concepts, exchange, labelling, learning, overview, searching, teams, upkeep
+from partlens.cli import (
+    building,
+    concepts,
+    exchange,
+    labelling,
+    learning,
+    overview,
+    searching,
+    segmenting,
+    teams,
+    upkeep,
+)
 from partlens.cli.common import note
 from partlens.errors import PartlensError, explaining_sqlite
 
@@ -15,7 +26,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (overview, exchange, labelling, concepts, building, learning, searching, teams, upkeep):
+for commands in (overview, exchange, labelling, concepts, segmenting, building, learning, searching, teams, upkeep):
     app.add_typer(commands.app)
 
 

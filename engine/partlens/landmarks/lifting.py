@@ -22,7 +22,7 @@ from partlens.landmarks.sources import FIRST_CLIP, Source, source_of
 from partlens.models.clip import load_clip
 from partlens.models.concept_head import load_head
 from partlens.models.device import best_device
-from partlens.progress import Progress, silent, track_batches
+from partlens.progress import Progress, silent, track, track_batches
 from partlens.project import Item, Project
 from partlens.project.photos import Photo, photo_of, photos_in
 from partlens.project.runs import MODEL_FILE, run_folder
@@ -38,7 +38,7 @@ _PROMPTS = (
 
 def segment_photo(project: Project, item: Item, progress: Progress = silent) -> Segmentation:
     while (found := cached_photo(project, item)) is None:  # again if the concepts were edited meanwhile
-        list(score_grids(project, source_of(project), [photo_of(project, item)], progress))
+        score_grids(project, source_of(project), [photo_of(project, item)], progress)
     return found
 
 
@@ -66,7 +66,8 @@ def _summed_scores(
     views = {view: usable[photo] for view, photo in enumerate(reconstruction.photos.tolist()) if photo in usable}
     sums = np.zeros((len(reconstruction.cloud), len(source.owners)), np.float32)
     counts = np.zeros(len(sums), np.float32)
-    for view, grid in zip(views, score_grids(project, source, list(views.values()), progress), strict=True):
+    grids = score_grids(project, source, list(views.values()), progress)
+    for view, grid in zip(track(list(views), "Lifting to 3D", progress), grids, strict=True):
         seen = reconstruction.of_view(view)
         sums[seen.points] += read_at(grid, seen.xy)
         counts[seen.points] += 1
@@ -74,21 +75,18 @@ def _summed_scores(
 
 
 def score_grids(project: Project, source: Source, photos: Sequence[Photo], progress: Progress) -> Iterator[np.ndarray]:
-    """Each photo's (rows, columns, scores), from the cache or into it. The model is loaded only if it is needed."""
+    """Each photo's (rows, columns, scores), read as it is asked for. The model runs first, if the cache lacks any."""
     if not source.concepts:
         raise InputError("There are no concepts yet. Mine them, or type their names, such as: portal, window, facade.")
     kind = scores_kind(source)
-    missing = set(project.cache.missing(kind, (photo.item.content for photo in photos)))
-    if missing:
+    by_content = {photo.item.content: photo for photo in photos}
+    if missing := [by_content[content] for content in project.cache.missing(kind, by_content)]:
         features, score = _scorer(project, source, progress)
-        features.prepare([photo for photo in photos if photo.item.content in missing], progress)
-    for batch in track_batches(photos, _PHOTOS_AT_ONCE, "Segmenting the photos", progress):
-        if new := {photo.item.content: photo for photo in batch if photo.item.content in missing}:
-            grids = {content: score(features.of(photo).features) for content, photo in new.items()}
+        features.prepare(missing, progress)
+        for batch in track_batches(missing, _PHOTOS_AT_ONCE, "Segmenting the photos", progress):
+            grids = {photo.item.content: score(features.of(photo).features) for photo in batch}
             project.cache.put(kind, {content: packed(grid.astype(np.float16)) for content, grid in grids.items()})
-            missing -= set(new)
-        for photo in batch:
-            yield unpacked(project.cache.get(kind, photo.item.content) or b"")
+    return (unpacked(project.cache.get(kind, photo.item.content) or b"") for photo in photos)
 
 
 def _scorer(

@@ -52,7 +52,7 @@ def digest(*inputs: object) -> str:
 def source_of(project: Project, run: Run | None = None) -> Source:
     """The given run, the active one, or else CLIP."""
     run = run or active_run(project)
-    return _run_source(project, run) if run and run.parts else clip_source(project)
+    return _run_source(project, run) if run else clip_source(project)
 
 
 def clip_source(project: Project) -> Source:

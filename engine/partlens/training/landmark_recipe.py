@@ -31,6 +31,9 @@ class LandmarkRecipe(Recipe):
     matches: int = Field(default=32, ge=1, le=4096, description="3D points for each of those pairs")
     negatives: int = Field(default=16, ge=1, le=1024, description="Pixels of other photos, for each of those points")
     temperature: float = Field(default=0.07, gt=0, description="τ, of the 3D loss")
+    empty_places: int = Field(
+        default=2, ge=0, le=256, description="In a painted photo: pixels far from any point, taken as background"
+    )
     model: ConceptSettings = ConceptSettings()
     losses: ConceptLosses = ConceptLosses()
     captions: CaptionSettings = CaptionSettings()

@@ -15,7 +15,7 @@ from partlens.cloud import per_point
 from partlens.errors import InputError
 from partlens.exchange.linking import write_linked
 from partlens.exchange.options import counted
-from partlens.exchange.outgoing import Outgoing
+from partlens.exchange.outgoing import Outgoing, file_names
 from partlens.files import scratch_for, written_whole
 from partlens.formats import shapenetpart
 from partlens.formats.ply import write_ply
@@ -135,7 +135,7 @@ def _write_captions(data: Outgoing, path: Path, names: Mapping[int, str]) -> Non
 
 
 def _write_plys(data: Outgoing, out: Path, overwrite: bool, progress: Progress) -> set[str]:
-    stems, has_captions = data.file_names(), any(data.captions.values())
+    stems, has_captions = file_names(data.items), any(data.captions.values())
     left_out = set()
     with staged(out, [f"{stem}.ply" for stem in stems.values()] + [_CAPTIONS_FILE] * has_captions, overwrite) as stage:
         for item in track(data.items, "Exporting", progress):
@@ -146,7 +146,7 @@ def _write_plys(data: Outgoing, out: Path, overwrite: bool, progress: Progress) 
 
 
 def _write_shapenetpart(data: Outgoing, out: Path, overwrite: bool, progress: Progress) -> set[str]:
-    stems, has_captions = data.file_names(), any(data.captions.values())
+    stems, has_captions = file_names(data.items), any(data.captions.values())
     folders = {
         category: shapenetpart.CATEGORIES[category][0] if category in shapenetpart.CATEGORIES else f"{90_000_000 + at}"
         for at, category in enumerate(data.taxonomy)

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from itertools import count
 
 import numpy as np
@@ -64,19 +65,20 @@ class Outgoing:
             turns=item.turns,
         )
 
-    def file_names(self) -> dict[int, str]:
-        """A stem for each item that is safe, and different from the others, on every system."""
-        stems: dict[int, str] = {}
-        taken: set[str] = set()
-        for item in self.items:
-            safe = re.sub(r'[<>:"/\\|?*\x00-\x1f]|^\.', "_", item.name).encode()[:200].decode(errors="ignore")
-            safe = f"_{safe}" if _RESERVED_ON_WINDOWS.fullmatch(safe) else safe
-            choices = (safe if number == 1 else f"{safe}_{number}" for number in count(1))
-            stems[item.id] = next(stem for stem in choices if stem.casefold() not in taken)
-            taken.add(stems[item.id].casefold())
-        return stems
-
     def _unnamed_labels(self, item: Item) -> dict[int, int]:
         """Label numbers that came in and that nobody has named go out as they came."""
         open_segments = (each for each in self.segments[item.id] if each.status != "confirmed" and not self.part(each))
         return {each.id: number for each in open_segments if (number := source_label(each.name)) is not None}
+
+
+def file_names(items: Iterable[Item]) -> dict[int, str]:
+    """A stem for each item that is safe, and different from the others, on every system."""
+    stems: dict[int, str] = {}
+    taken: set[str] = set()
+    for item in items:
+        safe = re.sub(r'[<>:"/\\|?*\x00-\x1f]|^\.', "_", item.name).encode()[:200].decode(errors="ignore")
+        safe = f"_{safe}" if _RESERVED_ON_WINDOWS.fullmatch(safe) else safe
+        choices = (safe if number == 1 else f"{safe}_{number}" for number in count(1))
+        stems[item.id] = next(stem for stem in choices if stem.casefold() not in taken)
+        taken.add(stems[item.id].casefold())
+    return stems

@@ -1,7 +1,8 @@
 """Pretrained CLIP, giving a feature for each token and each image patch."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import open_clip
@@ -13,7 +14,7 @@ from torch.nn import functional
 
 from partlens.errors import ModelError
 from partlens.models.device import QuickFloat32, best_device, has_bfloat16, mixed_precision
-from partlens.models.weights import fetch_weights
+from partlens.models.weights import damaged_weights, fetch_weights
 from partlens.models.words import token_ids
 from partlens.progress import Progress, Update, silent
 
@@ -43,6 +44,11 @@ def clip_configs(name: str) -> tuple[dict, dict]:
     return model | {"quick_gelu": pretrained.get("quick_gelu", False)}, pretrained
 
 
+def clip_source(name: str) -> tuple[str, str]:
+    """The repository and the file that hold its weights."""
+    return clip_configs(name)[1]["hf_hub"].rstrip("/"), "open_clip_model.safetensors"
+
+
 def empty_clip(name: str) -> open_clip.CLIP:
     """The architecture with no memory behind it, which skips seconds of random initialisation."""
     with torch.device("meta"):
@@ -50,13 +56,13 @@ def empty_clip(name: str) -> open_clip.CLIP:
 
 
 def pretrained_clip(name: str, progress: Progress) -> open_clip.CLIP:
-    path = fetch_weights(clip_configs(name)[1]["hf_hub"].rstrip("/"), "open_clip_model.safetensors", "CLIP", progress)
+    path = fetch_weights(*clip_source(name), "CLIP", progress)
     progress(Update("Loading CLIP"))
     model = empty_clip(name)
     try:
         model.load_state_dict(load_file(path), assign=True)
     except (SafetensorError, RuntimeError) as error:
-        raise ModelError(f"CLIP's weights are damaged. Delete {path.parents[2]} and try again.") from error
+        raise damaged_weights("CLIP", path) from error
     model.attn_mask = None  # not among the saved weights; `_causal_mask` stands in
     return model
 
@@ -64,12 +70,12 @@ def pretrained_clip(name: str, progress: Progress) -> open_clip.CLIP:
 class Tails(nn.Module):
     """The last `layers` of both towers, with the norms and projections that follow them."""
 
-    def __init__(self, clip: open_clip.CLIP, layers: int) -> None:
+    def __init__(self, clip: open_clip.CLIP, layers: int, up_to_all: bool = False) -> None:
         super().__init__()
         towers = clip.transformer.resblocks, clip.visual.transformer.resblocks
-        if layers >= min(map(len, towers)):
+        if layers >= min(map(len, towers)) and not up_to_all:
             raise ModelError(f"At most {min(map(len, towers)) - 1} of this CLIP's layers can be trained.")
-        self.text_blocks, self.image_blocks = (nn.ModuleList(blocks[len(blocks) - layers :]) for blocks in towers)
+        self.text_blocks, self.image_blocks = (nn.ModuleList(blocks[_frozen(blocks, layers) :]) for blocks in towers)
         self.text_norm, self.text_projection = clip.ln_final, clip.text_projection
         self.image_norm, self.image_projection = clip.visual.ln_post, clip.visual.proj
 
@@ -85,6 +91,39 @@ class Tails(nn.Module):
             hidden = block(hidden)
         return self.image_norm(hidden) @ self.image_projection
 
+    def whole_texts(self, hidden: Tensor, real: Tensor) -> Tensor:
+        """(B, width): `texts` at the end mark alone, which is the last of the (B, tokens) that are `real`."""
+        for block in self.text_blocks[:-1]:
+            hidden = block(hidden, attn_mask=_causal_mask(hidden))
+        pooled = _at_one_row(self.text_blocks[-1], hidden, real.sum(dim=1) - 1, real[:, None, None])
+        return self.text_norm(pooled) @ self.text_projection
+
+    def whole_images(self, hidden: Tensor) -> Tensor:
+        """(B, width): the first row of `images` alone."""
+        for block in self.image_blocks[:-1]:
+            hidden = block(hidden)
+        return self.image_norm(_at_one_row(self.image_blocks[-1], hidden, 0, None)) @ self.image_projection
+
+    def patch_values(self, hidden: Tensor) -> Tensor:
+        """(B, patches, width): what each patch would give the whole image's feature, if that attended to it alone."""
+        for block in self.image_blocks[:-1]:
+            hidden = block(hidden)
+        last: Any = self.image_blocks[-1]
+        weight, bias = last.attn.in_proj_weight.chunk(3)[2], last.attn.in_proj_bias.chunk(3)[2]
+        values = last.attn.out_proj(functional.linear(last.ln_1(hidden[:, 1:]), weight, bias))
+        return self.image_norm(values) @ self.image_projection
+
+
+def _at_one_row(block: Any, hidden: Tensor, rows: Tensor | int, visible: Tensor | None) -> Tensor:
+    """A block's output for one row of each sequence, in a sixth of the time for all."""
+    place, normed = (torch.arange(len(hidden), device=hidden.device), rows), block.ln_1(hidden)
+    row = hidden[place] + block.ls_1(block.attention(normed[place][:, None], normed, normed, visible)[:, 0])
+    return row + block.ls_2(block.mlp(block.ln_2(row)))
+
+
+def _frozen(blocks: Sized, leave: int) -> int:
+    return max(len(blocks) - leave, 0)
+
 
 def _causal_mask(tokens: Tensor) -> Tensor:
     return tokens.new_full((tokens.shape[1],) * 2, -torch.inf).triu(1)
@@ -94,13 +133,13 @@ class Clip:
     """With `leave`, an encoder stops that many layers early, and gives the input of a model's own `Tails`."""
 
     def __init__(self, name: str, progress: Progress) -> None:
-        self._device = best_device()
-        self._model = pretrained_clip(name, progress).to(self._device, torch.float32).eval().requires_grad_(False)
-        if has_bfloat16(self._device):
+        self.device = best_device()
+        self._model = pretrained_clip(name, progress).to(self.device, torch.float32).eval().requires_grad_(False)
+        if has_bfloat16(self.device):
             open_clip.convert_weights_to_lp(self._model.visual, torch.bfloat16)  # all but the norms
-        self._ends = Tails(self._model, 0)
+        self.visual, self._ends, self.last_layer = self._model.visual, Tails(self._model, 0), Tails(self._model, 1)
         statistics = clip_configs(name)[1]
-        self._mean, self._std = (torch.tensor(statistics[key], device=self._device) for key in ("mean", "std"))
+        self._mean, self._std = (torch.tensor(statistics[key], device=self.device) for key in ("mean", "std"))
 
     @torch.inference_mode()
     def encode_texts(self, texts: Sequence[str], leave: int = 0, exact: bool = False) -> list[np.ndarray]:
@@ -108,17 +147,42 @@ class Clip:
 
         A query should be `exact`: bfloat16 would change 3% of the top ten in a large index.
         """
-        model, ids = self._model, [torch.tensor(token_ids(text)) for text in texts]
+        ids = [torch.tensor(token_ids(text)) for text in texts]
         # The tower is causal, so padding only to the longest text changes nothing.
-        tokens = nn.utils.rnn.pad_sequence(ids, batch_first=True).to(self._device)
-        hidden = model.token_embedding(tokens) + model.positional_embedding[: tokens.shape[1]]
-        mask, blocks = _causal_mask(hidden), model.transformer.resblocks
-        with QuickFloat32() if exact else mixed_precision(self._device):
-            for block in blocks[: len(blocks) - leave]:
-                hidden = block(hidden, attn_mask=mask)
+        tokens = nn.utils.rnn.pad_sequence(ids, batch_first=True).to(self.device)
+        with QuickFloat32() if exact else mixed_precision(self.device):
+            hidden = self.text_stem(tokens, leave)
             rows = (hidden if leave else self._ends.texts(hidden)).half().cpu().numpy()
         first = 0 if leave else 1  # the start token is a constant, which only later layers need
         return [row[first : len(each)] for row, each in zip(rows, ids, strict=True)]
+
+    def text_stem(self, tokens: Tensor, leave: int, masked: Tensor | None = None) -> Tensor:
+        """(B, tokens) ids → the input of `Tails`. A token that is `masked` keeps only its position."""
+        model = self._model
+        words = model.token_embedding(tokens)
+        hidden = words if masked is None else words.masked_fill(masked[..., None], 0)
+        hidden = hidden + model.positional_embedding[: tokens.shape[1]]
+        mask, blocks = _causal_mask(hidden), model.transformer.resblocks
+        for block in blocks[: _frozen(blocks, leave)]:
+            hidden = block(hidden, attn_mask=mask)
+        return hidden
+
+    def image_stem(self, images: np.ndarray, leave: int) -> Tensor:
+        """(B, H, W, 3) uint8 of any whole number of patches → the input of `Tails`."""
+        visual = self.visual
+        patches = visual.conv1(self._normalised(images))
+        first, grid = visual.positional_embedding[:1], visual.positional_embedding[1:].T.unflatten(1, visual.grid_size)
+        if patches.shape[2:] != grid.shape[1:]:
+            grid = functional.interpolate(grid[None].float(), patches.shape[2:], mode="bicubic")[0]
+        whole = (visual.class_embedding + first).expand(len(patches), 1, -1)
+        hidden = visual.ln_pre(torch.cat([whole, (patches + grid).flatten(2).mT], dim=1).to(patches.dtype))
+        blocks = visual.transformer.resblocks
+        for block in blocks[: _frozen(blocks, leave)]:
+            hidden = block(hidden)
+        return hidden
+
+    def _normalised(self, images: np.ndarray) -> Tensor:
+        return ((torch.tensor(images, device=self.device) / 255 - self._mean) / self._std).permute(0, 3, 1, 2)
 
     def token_embeddings(self, text: str) -> np.ndarray:
         """(tokens, width) float16: CLIP's vector for each token out of context, from the start token on."""
@@ -127,11 +191,10 @@ class Clip:
     @torch.inference_mode()
     def encode_images(self, images: np.ndarray, leave: int = 0) -> np.ndarray:
         """(B, H, W, 3) uint8 → (B, 1 + patches, width) float16. The first row is the whole image's feature."""
-        visual = self._model.visual
-        pixels = ((torch.tensor(images, device=self._device) / 255 - self._mean) / self._std).permute(0, 3, 1, 2)
+        visual, pixels = self.visual, self._normalised(images)
         if pixels.shape[2:] != visual.image_size:
             pixels = functional.interpolate(pixels, visual.image_size, mode="bicubic", antialias=True)
-        with mixed_precision(self._device):
+        with mixed_precision(self.device):
             output = visual.forward_intermediates(
                 pixels,
                 indices=[-1 - leave],

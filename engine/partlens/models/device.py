@@ -1,6 +1,7 @@
 """Where models run, and in what precision."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any
 
 import torch
@@ -31,3 +32,8 @@ class QuickFloat32(torch.overrides.TorchFunctionMode):
         if function is functional.linear and args[0].is_cpu and torch.backends.mkldnn.is_available():
             return function(args[0].to_mkldnn(), *args[1:], **kwargs or {}).to_dense()
         return function(*args, **kwargs or {})
+
+
+def quickest_precision(device: torch.device) -> AbstractContextManager:
+    """For inference in batches: bfloat16 where the hardware has it, and else the quicker float32."""
+    return mixed_precision(device) if has_bfloat16(device) else QuickFloat32()

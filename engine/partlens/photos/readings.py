@@ -7,12 +7,11 @@ import numpy as np
 
 @dataclass(frozen=True, eq=False)
 class WordMaps:
-    """Where in a photo each word finds its match, on the model's grid of patches."""
+    """Where in a photo each word finds its match, on a grid that covers the whole photo."""
 
     words: list[str]
     maps: np.ndarray  # (words, rows, columns) float32, from 0 to 1
     whole: np.ndarray  # (rows, columns), for the whole text
-    box: tuple[float, float, float, float]  # what the grid covers: left, top, right, bottom, as shares of the photo
     score: float  # as search gives it
 
 

@@ -45,17 +45,23 @@ def grouped(photos: Sequence[Photo]) -> list[list[Photo]]:
     return list(groups.values())
 
 
-def make_splits(project: Project, only_join: bool = False) -> tuple[int, list[str]]:
-    """Give photos without a split their group's, or else a stable one, about 80/10/10. Returns a count and notes.
+def sound_splits(photos: Sequence[Photo], only_join: bool = False) -> dict[Item, str]:
+    """A photo without a split gets its group's, or else a stable one, about 80/10/10.
 
     A group that lies in two splits goes to the more held-out one. With `only_join`, groups without any stay so.
     """
     wanted: dict[Item, str] = {}
-    for group in grouped(photos_in(project)):
+    for group in grouped(photos):
         if known := {photo.item.split for photo in group if photo.item.split}:
             wanted |= {photo.item: max(known, key=SPLITS.index) for photo in group}
         elif not only_join:
             wanted |= dict.fromkeys((photo.item for photo in group), split_by_hash(stable_digest(group)))
+    return wanted
+
+
+def make_splits(project: Project, only_join: bool = False) -> tuple[int, list[str]]:
+    """Set the `sound_splits` as one undo step. Returns how many photos that changed, and notes."""
+    wanted = sound_splits(photos_in(project), only_join)
     count, notes = _put(project, wanted), []
     if moved := [item for item, split in wanted.items() if item.split not in (None, split)]:
         notes.append(

@@ -10,7 +10,7 @@ from partlens.errors import InputError
 from partlens.project.conflicts import open_conflicts, record_conflict
 from partlens.project.moves import count_segments
 from partlens.project.point_sets import pack_rows
-from partlens.project.records import SPLITS, Caption, Item, Part
+from partlens.project.records import Caption, Item, Part, check_split
 from partlens.project.rows import Recorder, Row
 from partlens.project.taxonomy import built_in_parts, canonical, find_part, insert_parts, part_row, select_parts
 
@@ -92,8 +92,8 @@ class Edit:
         return set_aside
 
     def set_split(self, item: Item, split: str | None) -> None:
-        if split is not None and split not in SPLITS:
-            raise InputError(f"'{split}' is not a split. Use one of: {', '.join(SPLITS)}.")
+        if split is not None:
+            check_split(split)
         self._set(item, split=split)
 
     def set_orientation(self, item: Item, orientation: Orientation) -> None:

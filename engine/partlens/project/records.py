@@ -7,9 +7,15 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from partlens.cloud import Cloud, Mesh, Orientation
+from partlens.errors import InputError
 
 SPLITS = ("train", "val", "test")
 Status = Literal["imported", "suggested", "confirmed"]
+
+
+def check_split(split: str) -> None:
+    if split not in SPLITS:
+        raise InputError(f"'{split}' is not a split. Use one of: {', '.join(SPLITS)}.")
 
 
 class Item(NamedTuple):

@@ -9,7 +9,8 @@ from partlens.errors import InputError
 from partlens.files import written_whole
 from partlens.formats.tables import write_table
 from partlens.progress import Progress, silent
-from partlens.project import SPLITS, Project
+from partlens.project import Project
+from partlens.project.records import check_split
 from partlens.project.runs import Run, active_run, relabelled_since, trained_on
 from partlens.search.benchmark import Benchmark, Findings
 from partlens.search.embedding import embedder_for
@@ -27,8 +28,7 @@ def evaluate(
 
     `per_query` is a CSV file to write, with the rank of each caption's shape.
     """
-    if split not in SPLITS:
-        raise InputError(f"'{split}' is not a split. Use one of: {', '.join(SPLITS)}.")
+    check_split(split)
     run, items, notes = run or active_run(project), project.items(split), []
     if run and split != "train":
         seen = trained_on(project, run)

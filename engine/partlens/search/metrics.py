@@ -31,6 +31,26 @@ def retrieval_scores(
     return {name: 100.0 * values for name, values in shares.items()} | {"rank": ranks}
 
 
+def ranking_scores(
+    queries: np.ndarray, query_groups: np.ndarray, gallery: np.ndarray, gallery_groups: np.ndarray
+) -> dict[str, np.ndarray]:
+    """Each query's Rank-1, 5 and 10, average precision, INP and the rank of its first hit, over the full ranking.
+
+    A gallery row is a hit if it has the query's group. A query without any scores 0.
+    """
+    first, precision, last = np.full(len(queries), np.inf), np.zeros(len(queries)), np.zeros(len(queries))
+    step = max(1, _SCORES_AT_ONCE // max(len(gallery), 1))
+    for start in range(0, len(queries), step):
+        for row, scores in enumerate(np.nan_to_num(queries[start : start + step] @ gallery.T, nan=-np.inf), start):
+            right = gallery_groups == query_groups[row]
+            if right.any():
+                hits = np.arange(1, right.sum() + 1)
+                ranks = hits + np.searchsorted(np.sort(-scores[~right]), np.sort(-scores[right]), side="right")
+                first[row], precision[row], last[row] = ranks[0], (hits / ranks).mean(), hits[-1] / ranks[-1]
+    shares = {f"rank{depth}": first <= depth for depth in (1, 5, 10)} | {"map": precision, "minp": last}
+    return {name: 100.0 * values for name, values in shares.items()} | {"rank": first}
+
+
 def _largest(scores: np.ndarray) -> np.ndarray:
     """Each row's `_DEPTH` largest scores in any order, padded with -inf."""
     padded = np.pad(scores, ((0, 0), (0, max(0, _DEPTH - scores.shape[1]))), constant_values=-np.inf)

@@ -1,5 +1,6 @@
 """Search by text, by other shapes and their parts, and by picture."""
 
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -7,41 +8,26 @@ from PIL import Image, ImageOps
 
 from partlens.errors import InputError, ModelError
 from partlens.models.clip import load_clip
-from partlens.models.words import is_cut, words_of
+from partlens.models.words import words_of
 from partlens.progress import Progress, silent, track_batches
-from partlens.project import Caption, Item, Project
-from partlens.project.runs import active_run
+from partlens.project import Caption, Item
+from partlens.project.runs import Run
+from partlens.search.base_searcher import BaseSearcher, check_query, notes_on
 from partlens.search.batches import array
 from partlens.search.embedding import PartEmbedder, embedder_for
-from partlens.search.index import Index, best_rows, shape_codes
-from partlens.search.results import CaptionHit, Hit, Likeness, Query, Results, Standing, Words
+from partlens.search.index import Index, shape_codes
+from partlens.search.results import Hit, Likeness, Query, Results, Standing, Words
 from partlens.shapes.built import current_captions
 from partlens.shapes.views import MODEL_VIEW_SIZE
 
-LONGEST_QUERY = 10_000
 _PART_WEIGHT = 0.5  # of a borrowed part, where a whole text weighs 1
 _PLAINLY_ABOUT = 0.5
 
 
-class Searcher:
-    """Keeps the active run's model and index in memory, and follows the project as it changes."""
-
-    def __init__(self, project: Project) -> None:
-        self.project = project
-        self._captions: list[Caption]
-        self._caption_vectors: np.ndarray
-        self._captions_revision: int | None
-        self._load_run()
-
+class Searcher(BaseSearcher):
     def prepare(self, progress: Progress = silent) -> None:
-        """Do now whatever the next query would have to wait for."""
         self.update(progress)
         load_clip(self.embedder.features.clip, progress)
-
-    def update(self, progress: Progress = silent) -> None:
-        if active_run(self.project) != self._run:
-            self._load_run()
-        self.index.update(progress)
 
     def search(self, query: str | Query, count: int = 10, progress: Progress = silent) -> Results:
         """The shapes that a query borrows from are left out of its hits."""
@@ -52,12 +38,9 @@ class Searcher:
 
     def rank(self, query: Query, count: int, progress: Progress = silent) -> tuple[dict[int, dict[str, float]], Words]:
         """The best items' ids, best first, each with its score by block."""
-        if count < 1:
-            raise InputError("Ask for at least one result.")
         vector, words = self._query_vector(query, progress)
-        sources = [self.project.item(likeness.item).id for likeness in query.like]
-        ids = best_rows(self.index.scores(vector, without=sources), count)
-        return dict(zip(ids, self.index.by_block(self.index.vectors[ids], vector), strict=True)), words
+        ids = self._best(query, vector, count)
+        return dict(zip(ids, self._by_block(self.index.vectors[ids], vector), strict=True)), words
 
     def standing(
         self, item: Item, text: str, vector: np.ndarray | None = None, progress: Progress = silent
@@ -65,25 +48,18 @@ class Searcher:
         """Where an item ranks for a text, with its own vector or with another. A tie counts against it."""
         query = self._query_vector(Query(text), progress)[0]
         vector = self._vector(item, progress) if vector is None else vector
-        others, [shares] = self.index.scores(query, without=[item.id]), self.index.by_block(vector[None], query)
+        others, [shares] = self.index.scores(query, without=[item.id]), self._by_block(vector[None], query)
         hit = Hit(item.name, sum(shares.values()), shares)
         return Standing(1 + int((others >= hit.score).sum()), 1 + int(np.isfinite(others).sum()), hit)
 
-    def captions_for(self, item: Item, count: int = 10, progress: Progress = silent) -> list[CaptionHit]:
-        """Shape to text: the project's captions that fit the item best, whichever item they were written for."""
-        self.update(progress)
-        if self._captions_revision != (revision := self.project.revision):
-            self._read_captions(progress)
-            self._captions_revision = revision
-        scores = self._caption_vectors @ self._vector(item, progress)
-        best = [(self._captions[row], float(scores[row])) for row in best_rows(scores, count)]
-        return [CaptionHit(caption.text, self.project.item(caption.item).name, score) for caption, score in best]
+    def _by_block(self, vectors: np.ndarray, query: np.ndarray) -> list[dict[str, float]]:
+        """Each vector's score, split into the whole shape's share and each part's."""
+        starts = np.cumsum([0, *self.embedder.blocks.values()])[:-1]
+        shares = np.add.reduceat(vectors * query, starts, axis=1).tolist()
+        return [dict(zip(self.embedder.blocks, row, strict=True)) for row in shares]
 
     def _query_vector(self, query: Query, progress: Progress) -> tuple[np.ndarray, Words]:
-        if not query:
-            raise InputError("Type a few words to search for, such as 'a chair with a slatted back'.")
-        if len(query.text) > LONGEST_QUERY:
-            raise InputError(f"A query can have at most {LONGEST_QUERY:,} characters.")
+        check_query(query, "a chair with a slatted back")
         self.update(progress)
         vector = np.zeros(self.index.vectors.shape[1], np.float32)
         words: Words = []
@@ -116,42 +92,31 @@ class Searcher:
         vector = self._vector(self.project.item(likeness.item), progress)
         return vector * np.repeat(np.array(weights, np.float32), list(blocks.values()))
 
-    def _vector(self, item: Item, progress: Progress) -> np.ndarray:
-        return shape_codes(self.project, self.embedder, [item], progress).vectors[0]
-
     def _notes(self, query: Query) -> list[str]:
         notes = []
         if not self._run:
             notes.append("No model is trained yet, so zero-shot CLIP ranked the views. Train one for finer results.")
         elif query.image:
             notes.append("The model learned from rendered views, so one object on a plain background works best.")
-        if is_cut(query.text):
-            notes.append("The query is longer than the 77 tokens that CLIP reads, so its end was left out.")
-        if any(letter.isalpha() and not letter.isascii() for letter in query.text):
-            notes.append("The model understands English best.")
-        return notes
+        return notes + notes_on(query.text)
 
-    def _read_captions(self, progress: Progress) -> None:
-        features, known = (
-            self.embedder.features,
-            dict(zip((c.text for c in self._captions), self._caption_vectors, strict=True)),
+    def _searchable_captions(self) -> list[Caption]:
+        return current_captions(self.project)
+
+    def _text_vectors(self, texts: Sequence[str], progress: Progress) -> Iterator[np.ndarray]:
+        features = self.embedder.features
+        features.prepare_texts(texts, progress)
+        for batch in track_batches(texts, 256, "Indexing captions", progress):
+            yield from self.embedder.texts(list(map(features.text, batch)))
+
+    def _load(self, run: Run | None) -> Index:
+        self.embedder = embedder = embedder_for(self.project, run)
+        return Index(
+            self.project,
+            sum(embedder.blocks.values()),
+            lambda items: {item.id: embedder.features.key(item) for item in items},
+            lambda items, progress: shape_codes(self.project, embedder, items, progress).vectors,
         )
-        captions = {caption.text: caption for caption in current_captions(self.project)}
-        new = sorted(captions.keys() - known.keys(), key=len)
-        features.prepare_texts(new, progress)
-        for batch in track_batches(new, 256, "Indexing captions", progress):
-            known |= zip(batch, self.embedder.texts(list(map(features.text, batch))), strict=True)
-        self._captions = list(captions.values())
-        self._caption_vectors = np.array([known[text] for text in captions]).reshape(-1, self.index.vectors.shape[1])
-
-    def _load_run(self) -> None:
-        run = active_run(self.project)
-        self.embedder = embedder_for(self.project, run)
-        self.index = Index(self.project, self.embedder)
-        self._run = run
-        self._captions = []
-        self._caption_vectors = self.index.vectors[:0]
-        self._captions_revision = None
 
 
 def _picture(path: Path) -> np.ndarray:

@@ -1,0 +1,114 @@
+"""Finding the captions that do not fit their photo.
+
+It uses zero-shot CLIP, since a trained model has learned the wrong captions of the train split by heart.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import expit
+
+from partlens.photos.doubts import CaptionDoubt, undecided
+from partlens.photos.embedding import embedder_for
+from partlens.photos.splits import groups_of
+from partlens.progress import Progress, silent, track
+from partlens.project import Caption, Project
+from partlens.project.photos import Photo, photos_in
+
+_WRONG_ALONE, _WRONG_TOGETHER = 0.04, 0.01  # the expected shares: of single captions, and of a photo's whole set
+_SIBLING_WEIGHT = 0.6
+_CLEARLY_BETTER = 0.6  # of the usual fit
+_MOST_LISTED = 2000
+_ROWS_AT_ONCE = 8192
+
+
+def rank_captions(project: Project, progress: Progress = silent, count: int | None = None) -> list[CaptionDoubt]:
+    """The undecided captions that are likeliest wrong, worst first."""
+    photos = [photo for photo in photos_in(project) if not photo.missing]
+    rows = {photo.item.id: row for row, photo in enumerate(photos)}
+    captions = [caption for caption in project.captions() if caption.item in rows]
+    if len(photos) < 3 or not captions:  # a fit is judged against those of the other photos
+        return []
+    embedder, owners = embedder_for(project, None), np.array([rows[caption.item] for caption in captions])
+    gallery, texts = embedder.photos(photos, progress), embedder.texts([each.text for each in captions], progress)
+    fits = Fits(texts, gallery, owners, groups_of(photos))
+    is_open = set(undecided(project, captions))
+    worst = [row for row in np.argsort(-fits.odds, kind="stable").tolist() if captions[row] in is_open]
+    listed = worst[: count or _MOST_LISTED]
+    suspects = np.array([row for row in worst[:_MOST_LISTED] if fits.odds[row] > -2], int)
+    return [_doubt(row, fits, suspects, captions, photos) for row in track(listed, "Ranking captions", progress)]
+
+
+class Fits:
+    """How well each text fits its photo and its identity's other texts, in standard deviations above chance.
+
+    `owners` has each text's row among the photos, and `groups` each photo's identity.
+    """
+
+    def __init__(self, texts: np.ndarray, photos: np.ndarray, owners: np.ndarray, groups: np.ndarray) -> None:
+        self.texts, self.photos, self.owners, self.groups = _centred(texts), _centred(photos), owners, groups
+        self.to_photo, self.scales = _above_chance(self.texts, self.photos, owners)
+        self.usual = max(float(np.median(self.to_photo)), 0.0)
+        self.odds = _log_odds(self.to_photo, _WRONG_ALONE + _WRONG_TOGETHER)  # that the text is wrong
+        self.to_siblings = np.full(len(texts), np.nan)
+
+        identities = groups[owners]
+        sums = np.zeros((groups.max() + 1, texts.shape[1]), np.float32)
+        np.add.at(sums, identities, self.texts)
+        if len(rows := np.flatnonzero(np.bincount(identities)[identities] > 1)) and len(set(identities[rows])) > 2:
+            siblings = _unit(sums[identities[rows]] - self.texts[rows])
+            self.to_siblings[rows] = _above_chance(self.texts[rows], siblings, np.arange(len(rows)))[0]
+            both = (self.to_photo[rows] + _SIBLING_WEIGHT * self.to_siblings[rows]) / (1 + _SIBLING_WEIGHT)
+            alone, together = _log_odds(both, _WRONG_ALONE), _log_odds(self.to_photo[rows], _WRONG_TOGETHER)
+            self.odds[rows] = np.logaddexp(alone, together)
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-6
+    return vectors
+
+
+def _centred(vectors: np.ndarray) -> np.ndarray:
+    """What all share says nothing of a pair, and makes plain texts fit every photo."""
+    return _unit(vectors - vectors.mean(axis=0))
+
+
+def _above_chance(texts: np.ndarray, others: np.ndarray, own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each text's score with its `own` row, in units of its spread over all rows, and that spread.
+
+    The rows' second moments give it without scoring every pair.
+    """
+    moments = others.T @ others / len(others)
+    scores, scales = np.zeros((2, len(texts)))
+    for start in range(0, len(texts), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        scores[rows] = np.einsum("ij,ij->i", texts[rows], others[own[rows]])
+        scales[rows] = np.sqrt(np.einsum("ij,ij->i", texts[rows] @ moments, texts[rows]).clip(1e-12))
+    return scores / scales, scales
+
+
+def _log_odds(fits: np.ndarray, share: float) -> np.ndarray:
+    """Wrong texts are taken to fit like a unit normal about 0, and right ones like one about the median."""
+    usual = max(float(np.median(fits)), 0.1)
+    return np.log(share / (1 - share)) + usual * (usual / 2 - fits)
+
+
+def _doubt(
+    row: int, fits: Fits, suspects: np.ndarray, captions: Sequence[Caption], photos: Sequence[Photo]
+) -> CaptionDoubt:
+    owner = fits.owners[row]
+    enough = max(fits.to_photo[row] + _CLEARLY_BETTER * fits.usual, fits.usual)
+    strangers = fits.groups != fits.groups[owner]
+    to_photos = np.where(strangers, fits.photos @ fits.texts[row] / fits.scales[row], -np.inf)
+    better_photo = photos[to_photos.argmax()].item.id if to_photos.max() > enough else None
+    others = suspects[strangers[fits.owners[suspects]]]
+    to_owner = fits.texts[others] @ fits.photos[owner] / fits.scales[others]
+    better_caption = captions[others[to_owner.argmax()]] if to_owner.max(initial=-np.inf) > enough else None
+
+    ahead = int((to_photos > fits.to_photo[row]).sum())
+    reason = f"It fits {ahead:,} of the {strangers.sum():,} other photos better than its own."
+    if not ahead:
+        reason = "It fits its photo best, but less clearly than most captions do."
+    if fits.to_siblings[row] < 1:
+        reason += " It has little in common with the other captions of this photo or identity."
+    return CaptionDoubt(captions[row], float(expit(fits.odds[row])), reason, better_photo, better_caption)

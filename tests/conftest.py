@@ -42,3 +42,24 @@ def trained(trained_folder, tmp_path):
     """A copy of a small project with a model that has learned it, on real CLIP."""
     with Project(shutil.copytree(trained_folder, tmp_path / "trained"), author="tester") as copy:
         yield copy
+
+
+@pytest.fixture(scope="session")
+def walls_folder(tmp_path_factory):
+    from partlens.landmarks.concepts import add_concepts
+    from partlens.landmarks.training import train
+    from support.walls import NAMES, QUICK, add_wall
+
+    with Project.create(tmp_path_factory.mktemp("walls") / "project", "landmarks", author="tester") as created:
+        add_wall(created, "seen", 0, ("train", "train", "val"))
+        add_wall(created, "unseen", 1, ("test",))
+        add_concepts(created, NAMES)
+        train(created, QUICK)
+        return created.root
+
+
+@pytest.fixture
+def walls(walls_folder, tmp_path):
+    """A copy of a project with the landmarks "seen" and "unseen", and a run that has learned their three concepts."""
+    with Project(shutil.copytree(walls_folder, tmp_path / "walls"), author="tester") as copy:
+        yield copy

@@ -58,7 +58,7 @@ def matching(project, settings, describe):
         best = (read_at(grids[first], here[chosen]) @ grids[second].reshape(-1, width).T).argmax(axis=1)
         errors = np.stack(np.divmod(best, columns)[::-1], axis=1) + 0.5 - there[chosen] * (columns, rows)
         hits.append(np.mean(np.linalg.norm(errors, axis=1) <= 1.5))
-    return 100 * np.mean(hits)
+    return 100 * float(np.mean(hits))
 
 
 def main(landmarks, scratch, gap, seeds):
@@ -69,9 +69,8 @@ def main(landmarks, scratch, gap, seeds):
     truth, across = labels_of(points), on_the_wall(points)[:, 0] - MIDDLE
     painted, scored = (truth >= 0) & (across < -gap), (truth >= 0) & (across > gap)
     concepts = add_concepts(project, CONCEPTS)
-    print(
-        f"{painted.sum()} painted, {scored.sum()} scored, majority {np.bincount(truth[scored]).max() / scored.sum():.1%}"
-    )
+    majority = np.bincount(truth[scored]).max() / scored.sum()
+    print(f"{painted.sum()} points painted and {scored.sum()} scored, of which the largest class has {majority:.1%}")
     print("CLIP:", agreement(lift_points(project, item, source=clip_source(project)).at()[scored], truth[scored]))
     with project.edit("Paint the left end") as edit:
         for place, concept in enumerate(concepts):

@@ -45,8 +45,6 @@ def segment(
             )
             shares = [f"{name} {size / item.points:.0%}" for name, size in [*counts.items(), ("none", none)] if size]
             lines.append(f"{item.name}, from {found.source}: {', '.join(shares)}")
-    if source.unlearned:
-        note(
-            f"Train again to find these, which {source.title} has not learned: {', '.join(map(names.__getitem__, source.unlearned))}."
-        )
+    if unlearned := ", ".join(names[concept] for concept in source.unlearned):
+        note(f"Train again to find these concepts, which {source.title} has not learned: {unlearned}.")
     report(as_json, records, "\n".join(lines))

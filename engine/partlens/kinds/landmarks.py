@@ -118,6 +118,14 @@ class Landmarks(Kind):
 
         return PhotoSearcher(project, subfolder=CAPTIONS_FOLDER)
 
+    def rebuild(self, project: Project, progress: Progress) -> None:
+        from partlens.project.runs import active_run
+
+        if run := active_run(project):
+            from partlens.landmarks.training import fill_cache
+
+            fill_cache(project, run, progress)
+
     def export(
         self, project: Project, out: Path, format: str, overwrite: bool, progress: Progress, suggestions: bool
     ) -> "ExportReport":

@@ -17,7 +17,7 @@ from partlens.search.metrics import ranking_scores
 
 DEPTHS = (1, 5, 10)
 _MOST_LENDERS = 8
-_BENEFIT_OF_THE_DOUBT = 6  # in log likelihood. A few words, with a foreign name among them, are hard to place
+_BENEFIT_OF_THE_DOUBT = 12  # in log likelihood. A few words, with a foreign name among them, are hard to place
 
 
 @lru_cache(maxsize=1 << 16)

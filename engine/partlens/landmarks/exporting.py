@@ -10,7 +10,7 @@ from PIL import Image, ImageColor
 from partlens.errors import InputError
 from partlens.exchange.exporting import ExportReport, destination, staged
 from partlens.exchange.options import counted
-from partlens.files import safe_names
+from partlens.exchange.outgoing import file_names
 from partlens.formats.ply import write_ply
 from partlens.formats.shape import Shape
 from partlens.formats.tables import write_table
@@ -54,7 +54,7 @@ def _write_clouds(
     items, numbers = [each.item for each in reconstructions_in(project)], numbers_of(concepts)
     if not items:
         raise InputError("The project has no reconstruction to export.")
-    names = [f"{stem}.ply" for stem in safe_names([item.name for item in items])]
+    names = [f"{stem}.ply" for stem in file_names(items).values()]
     with staged(out, [*names, _LEGEND_FILE], overwrite) as stage:
         for name, item in zip(names, track(items, "Exporting", progress), strict=True):
             found, cloud = _points(project, item, source, progress), project.cloud(item, with_fields=True)
@@ -87,7 +87,7 @@ def _write_masks(
     palette = np.zeros((256, 3), np.uint8)
     for number, colour in [*zip(numbers, (concept.colour for concept in concepts), strict=True), (IGNORED, "white")]:
         palette[number] = ImageColor.getrgb(colour)
-    names = [f"{stem}.png" for stem in safe_names([photo.item.name for photo in photos])]
+    names = [f"{stem}.png" for stem in file_names(photo.item for photo in photos).values()]
     paint = PhotoPaint(project, [concept.id for concept in concepts])
     with staged(out, [*names, _LEGEND_FILE, _PHOTOS_FILE], overwrite) as stage:
         for name, photo, found in zip(names, photos, _pixels(project, photos, source, progress), strict=True):

@@ -16,6 +16,7 @@ from partlens.landmarks.sources import source_of
 from partlens.landmarks.splits import make_splits
 from partlens.landmarks.task import ConceptTask
 from partlens.photos.embedding import CAPTIONS_FOLDER, embedder_for
+from partlens.photos.training import train_matcher
 from partlens.progress import Progress, Update, silent
 from partlens.project import Project, runs
 from partlens.project.photos import CONCEPTS, Photo, photos_in
@@ -123,20 +124,23 @@ def _train_search(
         progress(replace(update, stage="Training caption search", metrics={}) if update.stage == STAGE else update)
 
     folder = runs.run_folder(project, run.name) / CAPTIONS_FOLDER
-    from partlens.photos.training import train_matcher
-
     verdict = train_matcher(project, search, folder, pairs + borrowed, validation, apart)
     run.validation = run.validation | {f"captions_{name}": value for name, value in verdict.outcome.validation.items()}
     if not verdict.useful:
-        return ["Search stays zero-shot, which did better on the validation captions than the fine-tuned model."]
+        return [f"Caption search: {note}" for note in verdict.notes]
     return [f"Search learned from {counted(len(pairs), 'English caption')}, and {len(borrowed):,} more pairs from 3D."]
 
 
 def _put_to_use(project: Project, run: Run, progress: Progress) -> Run:
+    fill_cache(project, run, progress)
+    return finish(project, run)
+
+
+def fill_cache(project: Project, run: Run, progress: Progress) -> None:
+    """Lift every reconstruction, and index the photos if the run has a model for search."""
     source = source_of(project, run)
     for item, _ in reconstructions_in(project) if source.concepts else ():
         lift_points(project, item, progress, source)
     if (runs.run_folder(project, run.name) / CAPTIONS_FOLDER / MODEL_FILE).exists():
         photos = [photo for photo in photos_in(project) if not photo.missing]
         embedder_for(project, run, CAPTIONS_FOLDER).photos(photos, progress)
-    return finish(project, run)

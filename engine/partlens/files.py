@@ -14,6 +14,7 @@ import platformdirs
 
 from partlens.errors import WriteError
 
+LEADS_OUT = "It is a link that leads out of the folder. Import it by its own name."
 _SCRATCH = re.compile(r"(\.[0-9a-f]{32})\.(partial|lock)")
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _NOT_ALLOWED = (errno.EROFS, errno.EACCES, errno.EPERM)
@@ -35,6 +36,21 @@ def files_under(sources: Iterable[Path]) -> Iterator[Path]:
                 continue
             folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "__MACOSX")
             yield from (Path(place, name) for name in sorted(files) if not name.startswith("."))
+
+
+def leads_out(path: Path, folder: Path) -> bool:
+    """Whether it is a link to something outside the folder. An archive can hold those, so they are not followed."""
+    return path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(folder.resolve())
+
+
+def links_out_of(folder: Path, under: Path) -> Iterator[Path]:
+    """The links at any depth `under` a folder of a data set that lead out of its `folder`."""
+    with os.scandir(under) as entries:
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                yield from links_out_of(folder, Path(entry))
+            elif entry.is_symlink() and leads_out(Path(entry), folder):
+                yield Path(entry)
 
 
 @contextmanager

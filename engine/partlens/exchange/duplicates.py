@@ -64,7 +64,7 @@ def _sample(cloud: Cloud, orientation: Orientation) -> np.ndarray:
     points = cloud.points if cloud.valid.all() else cloud.points[cloud.valid]
     columns = orientation.matrix.astype(float) @ points[:: len(points) // _SAMPLE + 1].T
     low, high = columns.min(axis=1, keepdims=True), columns.max(axis=1, keepdims=True)
-    return (columns - (low + high) / 2).astype(np.float32) / np.float32(np.linalg.norm(high - low) or 1)
+    return ((columns - (low + high) / 2) / (np.linalg.norm(high - low) or 1)).astype(np.float32)
 
 
 def _outline(columns: np.ndarray) -> bytes:

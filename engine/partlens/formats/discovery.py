@@ -11,7 +11,7 @@ from pathlib import Path
 import h5py
 
 from partlens.errors import InputError
-from partlens.files import files_under
+from partlens.files import LEADS_OUT, files_under, leads_out, links_out_of
 from partlens.formats import captions, shapenetpart
 from partlens.formats.columns import AXES
 from partlens.formats.hdf5 import find_hdf5
@@ -23,7 +23,7 @@ from partlens.formats.partnet import find_partnet
 from partlens.formats.pcd import read_pcd
 from partlens.formats.ply import read_ply
 from partlens.formats.scenes import read_scene
-from partlens.formats.shape import Entry, ReadOptions, Shape
+from partlens.formats.shape import Entry, ReadOptions, Shape, refusing
 from partlens.formats.tables import SAVE_AS_CSV, SPREADSHEETS, find_header
 from partlens.formats.text import read_head
 from partlens.formats.voxels import read_nrrd
@@ -93,8 +93,11 @@ def _search_folder(top: Path, options: ReadOptions, found: Found, progress: Prog
         progress(Update("Looking for shapes", len(found.entries)))
         folder = Path(place)
         try:
-            entries = find_partnet(folder, options) or shapenetpart.find_shapenetpart(folder)
-        except (InputError, OSError, TypeError) as error:
+            with refusing("a data set"):
+                entries = find_partnet(folder, options) or shapenetpart.find_shapenetpart(folder)
+                if entries and (link := next(links_out_of(top, folder), None)):
+                    raise InputError(f"{link} is a link that leads out of the folder. Copy its file there instead.")
+        except InputError as error:
             found.refused.append((folder, str(error)))
             folders.clear()
             continue
@@ -104,39 +107,42 @@ def _search_folder(top: Path, options: ReadOptions, found: Found, progress: Prog
             continue
         hidden = ("__MACOSX", shapenetpart.EXTRAS_FOLDER)
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in hidden)
-        for link in (folder / name for name in folders if (folder / name).is_symlink()):
-            if not link.resolve().is_relative_to(top.resolve()):
-                found.refused.append((link, "It is a link that leads out of the folder. Import it by its own name."))
-        for name in sorted(files):
-            if not name.startswith("."):
-                _take_file(folder / name, options, found, chosen=False)
+        found.refused += [(folder / name, LEADS_OUT) for name in folders if leads_out(folder / name, top)]
+        for path in (folder / name for name in sorted(files) if not name.startswith(".")):
+            if not leads_out(path, top):
+                _take_file(path, options, found, chosen=False)
+            elif path.suffix.lower() in (*SUFFIXES, *captions.JSON_SUFFIXES):
+                found.refused.append((path, LEADS_OUT))
 
 
 def _take_file(path: Path, options: ReadOptions, found: Found, chosen: bool) -> None:
     """A file that the user has `chosen` by name is refused aloud, where one that lies in a folder is passed over."""
-    suffix = path.suffix.lower()
     try:
-        if not path.is_file():
-            raise InputError("There is no such file or folder.")
-        if suffix in _HDF5 or (chosen and suffix not in _READERS and h5py.is_hdf5(path)):
-            found.entries += find_hdf5(path, options)
-        elif _holds_captions(path, chosen):
-            found.captions.append(path)
-        elif chosen and (entries := _in_data_set(path)):
-            found.entries += entries
-        elif suffix in _READERS and (chosen or suffix not in _ANY_TEXT or holds_points(read_head(path)[0])):
-            read = partial(_READERS[suffix], path, options)
-            found.entries.append(Entry(_name(path), path, suffix[1:].upper(), read))
-        elif chosen and suffix in SPREADSHEETS:
-            raise InputError(SAVE_AS_CSV)
-        elif chosen or suffix in _UNREAD_3D:
-            raise InputError(f"Partlens does not read {suffix or 'such'} files. It reads {' '.join(SUFFIXES)}.")
-        else:
-            found.others[path.name] = path
+        with refusing(path.suffix[1:].upper()):
+            _sort_file(path, options, found, chosen)
     except InputError as error:
         found.refused.append((path, str(error)))
-    except (OSError, KeyError, TypeError, ValueError) as error:
-        found.refused.append((path, f"It cannot be read: {error}"))
+
+
+def _sort_file(path: Path, options: ReadOptions, found: Found, chosen: bool) -> None:
+    suffix = path.suffix.lower()
+    if not path.is_file():
+        raise InputError("There is no such file or folder.")
+    if suffix in _HDF5 or (chosen and suffix not in _READERS and h5py.is_hdf5(path)):
+        found.entries += find_hdf5(path, options)
+    elif _holds_captions(path, chosen):
+        found.captions.append(path)
+    elif chosen and (entries := _in_data_set(path)):
+        found.entries += entries
+    elif suffix in _READERS and (chosen or suffix not in _ANY_TEXT or holds_points(read_head(path)[0])):
+        read = partial(_READERS[suffix], path, options)
+        found.entries.append(Entry(_name(path), path, suffix[1:].upper(), read))
+    elif chosen and suffix in SPREADSHEETS:
+        raise InputError(SAVE_AS_CSV)
+    elif chosen or suffix in _UNREAD_3D:
+        raise InputError(f"Partlens does not read {suffix or 'such'} files. It reads {' '.join(SUFFIXES)}.")
+    else:
+        found.others[path.name] = path
 
 
 def _holds_captions(path: Path, chosen: bool) -> bool:

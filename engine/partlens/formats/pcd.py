@@ -1,5 +1,6 @@
 """The Point Cloud Library's PCD, in its three encodings."""
 
+import struct
 from itertools import islice
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from partlens.formats.columns import shape_from_columns
 from partlens.formats.numbers import Dialect, blocks, parse_rows
 from partlens.formats.shape import ReadOptions, Shape, check_count, check_length
 
+_BEST_PACKING = 88  # LZF makes 264 bytes of 3
 _PADDING = "#$%&~~"  # how pypcd4 renames the fields called _
 
 
@@ -35,8 +37,13 @@ def read_pcd(path: Path, options: ReadOptions) -> Shape:
             check_length(header.points, len(table[0]))
             columns = {name: _typed(name, table.pop(0), layout[name]) for name in names}
         else:
-            if header.data == Encoding.BINARY:
-                check_length(header.points, (path.stat().st_size - file.tell()) // layout.itemsize)
+            size = path.stat().st_size - file.tell()
+            if header.data != Encoding.BINARY:
+                packed, unpacked = struct.unpack("<II", file.read(8))
+                if packed > size or unpacked > _BEST_PACKING * packed:
+                    raise InputError("It is cut short, or its compressed data is damaged.")
+                size = unpacked
+            check_length(header.points, size // layout.itemsize)
             file.seek(0)
             rows = PointCloud.from_fileobj(file).pc_data
             columns = {name: rows[each] for name, each in zip(names, rows.dtype.names or (), strict=True)}

@@ -1,7 +1,8 @@
 """What every reader gives back, whatever the format."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
@@ -9,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from partlens.cloud import UP_AXES, Cloud, Mesh, Orientation
-from partlens.errors import InputError
+from partlens.errors import InputError, PartlensError
 
 MAX_POINTS = 200_000_000
 MESH_POINTS = 10_000
+_FARTHEST = 1e100  # beyond this, squared distances overflow
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,21 +56,51 @@ class Entry(NamedTuple):
 
     def read(self, table: np.ndarray | None = None) -> Shape:
         """Whatever is wrong with the file, the error is an `InputError`."""
-        try:
-            shape = self.reader() if table is None else self.reader(table=table)
-        except InputError:
-            raise
-        except OSError as error:
-            raise InputError(f"It cannot be read: {error.strerror or error}.") from error
-        except MemoryError as error:
-            raise InputError("It does not fit into this computer's memory.") from error
-        except Exception as error:  # other people's parsers raise anything at a damaged file
-            raise InputError(f"It is damaged, or not {self.layout}: {type(error).__name__}: {error}") from error
+        with refusing(self.layout):
+            shape = _with_plain_texts(self.reader() if table is None else self.reader(table=table))
         if not shape.cloud.valid.any():
             raise InputError("It holds no points.")
+        if abs(shape.cloud.bounds).max() > _FARTHEST:
+            raise InputError(f"It is damaged: a point lies {abs(shape.cloud.bounds).max():.0e} from the origin.")
         if shape.up not in (None, *UP_AXES) or shape.split not in (None, "train", "val", "test"):
             raise InputError(f"Its up axis ({shape.up}) or its split ({shape.split}) is not one that Partlens knows.")
         return shape
+
+
+@contextmanager
+def refusing(layout: str) -> Iterator[None]:
+    """Other people's parsers raise anything at a damaged file, even a Rust panic. It all becomes an `InputError`."""
+    try:
+        yield
+    except (PartlensError, KeyboardInterrupt, SystemExit):
+        raise
+    except OSError as error:
+        raise InputError(f"It cannot be read: {error.strerror or error}.") from error
+    except MemoryError as error:
+        raise InputError("It does not fit into this computer's memory.") from error
+    except BaseException as error:
+        raise InputError(f"It is damaged, or not {layout}: {type(error).__name__}: {error}") from error
+
+
+def _with_plain_texts(shape: Shape) -> Shape:
+    """JSON can hold anything where a name belongs, even half of a character."""
+
+    def text(value: object) -> str:
+        return str(value).encode(errors="replace").decode().replace("\0", " ")
+
+    def texts(names: Mapping[int, str]) -> dict[int, str]:
+        return {int(number): text(name) for number, name in names.items()}
+
+    return replace(
+        shape,
+        label_names=texts(shape.label_names),
+        segment_names=texts(shape.segment_names),
+        segment_parts=texts(shape.segment_parts),
+        captions=[(text(caption), text(model) if model else None) for caption, model in shape.captions],
+        category=text(shape.category) if shape.category else None,
+        name=text(shape.name) if shape.name else None,
+        turns=None if shape.turns is None else int(shape.turns) % 4,
+    )
 
 
 @dataclass(frozen=True)

@@ -119,7 +119,7 @@ class Shards:
     def _new_shard(self, fields: list[str], fill: Callable[[h5py.File], None]) -> str:
         with scratch_for(self._folder, inside=True) as partial:
             with h5py.File(partial, "w") as file:
-                file.attrs["fields"] = json.dumps(fields)
+                file["fields"] = np.bytes_(json.dumps(fields))  # damage to a text of free length can hang HDF5
                 fill(file)
             shard = f"{uuid.uuid4().hex}-{_checksum(partial)}.h5"
             publish(partial, self._folder / shard)
@@ -169,7 +169,8 @@ class Shards:
             if item.shard not in self._open:
                 file = h5py.File(path, "r", locking=False)
                 columns = {name: file[name] for name in file if name not in ("meshes", "arrays")}
-                self._open[item.shard] = file, columns, json.loads(file.attrs["fields"])
+                fields = columns["fields"][()] if "fields" in columns else file.attrs["fields"]  # as in format 1
+                self._open[item.shard] = file, columns, json.loads(fields)
                 if len(self._open) > _OPEN_FILES:
                     self._open.popitem(last=False)[1][0].close()
             self._open.move_to_end(item.shard)

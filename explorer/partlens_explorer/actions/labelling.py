@@ -1,6 +1,6 @@
 """The digit keys and suggestions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from partlens.project import Edit, Part, Segment
@@ -10,6 +10,25 @@ from partlens_explorer.state.document import Document
 from partlens_explorer.state.item_edits import ShapeEdits
 from partlens_explorer.state.jobs import Jobs
 from partlens_explorer.state.scene import Scene
+
+DIGITS = tuple("123456789")
+
+
+def digit_actions(
+    keys: Sequence[str], noun: str, tip: str, parts: Callable[[], list[Part]], pick: Callable[[Part], object]
+) -> list[Action]:
+    return [
+        Action(
+            f"part-{place + 1}",
+            f"Label as {noun} {place + 1}",
+            "Label/parts",
+            key,
+            tip,
+            partial(lambda place: pick(parts()[place]), place),
+            enabled=partial(lambda place: place < len(parts()), place),
+        )
+        for place, key in enumerate(keys)
+    ]
 
 
 def labelling_actions(document: Document, scene: Scene, pick: Callable[[Part | None], None]) -> list[Action]:
@@ -49,18 +68,7 @@ def labelling_actions(document: Document, scene: Scene, pick: Callable[[Part | N
             lambda: scene.step_segment(-1),
             enabled=lambda: scene.shape,
         ),
-        *(
-            Action(
-                f"part-{number}",
-                f"Label as part {number}",
-                "Label/parts",
-                str(number),
-                "Give the selection this part",
-                partial(lambda place: pick(scene.parts[place]), number - 1),
-                enabled=partial(lambda place: place < len(scene.parts), number - 1),
-            )
-            for number in range(1, 10)
-        ),
+        *digit_actions(DIGITS, "part", "Give the selection this part", lambda: scene.parts, pick),
         Action(
             "no-part",
             "Label as no part",

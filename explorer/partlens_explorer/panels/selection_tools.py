@@ -1,9 +1,11 @@
 """Joins the 3D view's clicks and strokes to the selection, and fills the tool bar above it."""
 
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QToolBar
 
 from partlens.geometry.selection import Region
 from partlens_explorer.actions import Action
@@ -14,8 +16,8 @@ from partlens_explorer.state.arrangement import Arrangement
 from partlens_explorer.state.selecting import Combine, Selecting, Tool
 from partlens_explorer.viewport import CloudView, Drag
 
-_DRAGS = {Tool.BOX: Drag.BOX, Tool.LASSO: Drag.LASSO, Tool.BRUSH: Drag.BRUSH}
-_HINTS = {
+DRAGS = {Tool.BOX: Drag.BOX, Tool.LASSO: Drag.LASSO, Tool.BRUSH: Drag.BRUSH}
+HINTS = {
     Tool.SMART: "Shift-click what is missing · Ctrl-click what is too much",
     Tool.BOX: "Shift adds · Ctrl subtracts · right-drag turns",
     Tool.LASSO: "Shift adds · Ctrl subtracts · right-drag turns",
@@ -39,40 +41,49 @@ def install(shell: Shell) -> None:
         *tool_actions(scene, selecting),
         *arrangement_actions(scene, arrangement, view.frame),
         *regrouping_actions(shell.document, scene, arrangement),
-        *_camera_actions(view),
+        *camera_actions(view),
     )
-    for group in _TOOL_BAR:
-        if shell.tool_bar.actions():
-            shell.tool_bar.addSeparator()
-        shell.tool_bar.addActions([shell.commands[name] for name in group])
+    fill_tool_bar(shell, shell.tool_bar, _TOOL_BAR)
+    view.clicked.connect(lambda row, modifiers: selecting.click(row, held(modifiers)))
+    view.double_clicked.connect(lambda row, modifiers: selecting.double_click(row, held(modifiers)))
+    join_strokes(shell, selecting, arrangement, HINTS)
+
+
+def fill_tool_bar(shell: Shell, bar: QToolBar, groups: Sequence[Sequence[str]]) -> None:
+    for group in groups:
+        if bar.actions():
+            bar.addSeparator()
+        bar.addActions([shell.commands[name] for name in group])
+
+
+def join_strokes(shell: Shell, selecting: Selecting, arrangement: Arrangement, hints: Mapping[Tool, str]) -> None:
+    view = shell.view
 
     def take(region: Region, modifiers: Qt.KeyboardModifier, goes_on: bool) -> None:
-        selecting.take(view.picker.rows_in(region, selecting.through), _held(modifiers), goes_on)
+        selecting.take(view.picker.rows_in(region, selecting.through), held(modifiers), goes_on)
 
     def show_tool() -> None:
-        view.set_drag(_DRAGS.get(selecting.tool, Drag.ORBIT), selecting.brush_radius)
-        view.set_hint(_hint(selecting, arrangement))
+        view.set_drag(DRAGS.get(selecting.tool, Drag.ORBIT), selecting.brush_radius)
+        view.set_hint(_hint(selecting, arrangement, hints))
 
     def show_arrangement() -> None:
         view.arrange(arrangement.positions)
         view.set_locked(arrangement.locked)
         show_tool()
 
-    view.clicked.connect(lambda row, modifiers: selecting.click(row, _held(modifiers)))
-    view.double_clicked.connect(lambda row, modifiers: selecting.double_click(row, _held(modifiers)))
     view.drawn.connect(take)
     shell.escape_handlers.append(view.cancel_drag)
     selecting.changed.connect(show_tool)
     arrangement.changed.connect(show_arrangement)
 
 
-def _held(modifiers: Qt.KeyboardModifier) -> Combine | None:
+def held(modifiers: Qt.KeyboardModifier) -> Combine | None:
     if modifiers & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier):
         return Combine.SUBTRACT
     return Combine.ADD if modifiers & Qt.KeyboardModifier.ShiftModifier else None
 
 
-def _hint(selecting: Selecting, arrangement: Arrangement) -> str:
+def _hint(selecting: Selecting, arrangement: Arrangement, hints: Mapping[Tool, str]) -> str:
     """Whatever would make a click or a stroke do something unexpected comes first."""
     states = [
         f"{count(int(np.count_nonzero(mask)), 'point')} {state} ({keys} {remedy})"
@@ -82,12 +93,12 @@ def _hint(selecting: Selecting, arrangement: Arrangement) -> str:
         )
         if mask is not None
     ]
-    if selecting.through and selecting.tool in _DRAGS:
+    if selecting.through and selecting.tool in DRAGS:
         states.append("Selecting all the way through")
-    return "\n".join(filter(None, (" · ".join(states), _HINTS.get(selecting.tool))))
+    return "\n".join(filter(None, (" · ".join(states), hints.get(selecting.tool))))
 
 
-def _camera_actions(view: CloudView) -> list[Action]:
+def camera_actions(view: CloudView) -> list[Action]:
     def zoom(factor: float) -> None:
         view.look_from(view.viewpoint.zoomed(factor, view.width() / 2, view.height() / 2), moving=True)
 
@@ -102,6 +113,6 @@ def _camera_actions(view: CloudView) -> list[Action]:
             )
             for way, by in _TURNS.items()
         ),
-        Action("zoom-in", "Zoom in", "View/camera", "Ctrl++ | Ctrl+=", "Move closer", partial(zoom, 1.25)),
-        Action("zoom-out", "Zoom out", "View/camera", "Ctrl+-", "Move away", partial(zoom, 0.8)),
+        Action("closer", "Zoom in", "View/camera", "Ctrl++ | Ctrl+=", "Move closer", partial(zoom, 1.25)),
+        Action("farther", "Zoom out", "View/camera", "Ctrl+-", "Move away", partial(zoom, 0.8)),
     ]

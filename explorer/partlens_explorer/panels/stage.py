@@ -6,21 +6,12 @@ from itertools import pairwise
 import numpy as np
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QStackedWidget
-from superqt import QFlowLayout
 
 from partlens_explorer.actions import Action
+from partlens_explorer.panels.legend import Legend
 from partlens_explorer.panels.shell import Shell
 from partlens_explorer.panels.welcome import Welcome
-from partlens_explorer.panels.widgets import (
-    STRETCH,
-    chip,
-    clear,
-    column,
-    frame,
-    label,
-    row,
-    tool_button,
-)
+from partlens_explorer.panels.widgets import STRETCH, column, frame, row, tool_button
 from partlens_explorer.state.colouring import ColourMode
 
 _TIPS = {
@@ -37,7 +28,6 @@ class Stage(QStackedWidget):
         super().__init__()
         self._shell = shell
         self._with_mesh = False
-        self._explained: object = None  # what the legend shows
         self._add_actions()
         commands = shell.commands
         shell.tool_bar.setIconSize(QSize(18, 18))
@@ -50,14 +40,8 @@ class Stage(QStackedWidget):
         top.setStretch(0, 1)
         for mode in _TIPS:
             shell.colour_switch.addWidget(tool_button(commands[f"colour-{mode.name.lower()}"]))
-        self.legend = QFlowLayout()
-        self.legend.setHorizontalSpacing(10)
-        self.legend.setVerticalSpacing(2)
-        self.legend.setContentsMargins(4, 0, 0, 0)
-        self._legend_frame = frame(self.legend)
-        # A fixed height, so that the picture does not jump as the legend changes.
-        self._legend_frame.setFixedHeight(2 * self.fontMetrics().height() + 6)
-        bottom = column(row(frame(shell.colour_switch, "switch"), STRETCH), self._legend_frame, spacing=4)
+        self.legend = Legend()
+        bottom = column(row(frame(shell.colour_switch, "switch"), STRETCH), self.legend, spacing=4)
         bottom.setContentsMargins(10, 6, 10, 0)
         self._viewer = frame(column(frame(top, "topbar"), shell.view, frame(bottom, "bottombar"), spacing=0))
 
@@ -147,14 +131,7 @@ class Stage(QStackedWidget):
         if self._shell.scene.shape is None:
             return
         self._shell.view.set_colours(colouring.colours())
-        swatches, remark = explained = colouring.legend(), colouring.remark
-        if explained != self._explained:
-            self._explained = explained
-            clear(self.legend)
-            for swatch in swatches:
-                self.legend.addWidget(chip(*swatch))
-            if remark:
-                self.legend.addWidget(label(remark, "muted"))
+        self.legend.explain(colouring.legend(), colouring.remark)
 
     def _show_theme(self) -> None:
         self._shell.view.set_background(self._shell.theme.colours.canvas)

@@ -7,13 +7,15 @@ import numpy as np
 from partlens.geometry import detail
 from partlens.geometry.neighbourhoods import neighbours
 from partlens.geometry.render import Camera
+from partlens.geometry.viewpoint import Viewpoint
 from partlens.geometry.visibility import Visibility
 from partlens.landmarks.reconstruction import Reconstruction
 
-_FIRST_CAMERA = Camera(18, 20)
+_FIRST_CAMERA = Camera(14, 14)
 _MARGIN = 0.12  # of the diagonal, around the box that holds nearly all points
-_NEAR_CAMERAS = 0.9  # diagonals from the middle; framing farther ones would leave the building tiny
-_PYRAMID_SIZES = (0.012, 0.04)  # of the diagonal
+_MOST_SHRINKING = 1.9  # of the building, for the sake of having its cameras in the picture
+_WIDEST_SPACING = 0.006  # of the diagonal; features cluster, so larger splats would hide one another
+_PYRAMID_SIZES = (0.015, 0.05)  # of the diagonal
 
 
 class Setting(NamedTuple):
@@ -32,15 +34,26 @@ def setting_of(reconstruction: Reconstruction) -> Setting:
     body = np.ones(len(points), bool)
     for column, (low, high) in zip(points.T, np.percentile(detail.sample(points), [2, 98], axis=0).T, strict=True):
         body &= (column >= low - _MARGIN) & (column <= high + _MARGIN)
-    near = centres[np.linalg.norm(centres, axis=1) < _NEAR_CAMERAS]
-    surroundings = np.vstack([detail.sample(points, body), near])
-    return Setting(Visibility(points), body, surroundings, _FIRST_CAMERA, _pyramids(reconstruction, centres))
+    surroundings = _with_cameras(detail.sample(points, body), centres)
+    visibility = Visibility(points, min(detail.spacing(points), _WIDEST_SPACING))
+    return Setting(visibility, body, surroundings, _FIRST_CAMERA, _pyramids(reconstruction, centres))
 
 
 def camera_along(reconstruction: Reconstruction, view: int) -> Camera:
     """The turntable's camera that looks the way a view does."""
     x, y, z = -reconstruction.frame.rotation @ reconstruction.axes[view, 2]
     return Camera(float(np.degrees(np.arctan2(x, z)) % 360), float(np.degrees(np.arcsin(np.clip(y, -1, 1)))))
+
+
+def _with_cameras(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """As many of the nearest cameras as leave the building large enough."""
+
+    def distance(framed: np.ndarray) -> float:
+        return float(np.linalg.norm(Viewpoint(camera=_FIRST_CAMERA).framing(framed, 0).eye))
+
+    nearest, most = centres[np.argsort(np.linalg.norm(centres, axis=1))], _MOST_SHRINKING * distance(points)
+    tries = (np.vstack([points, nearest[: round(share * len(nearest))]]) for share in (1, 0.9, 0.7, 0.5, 0.25))
+    return next((framed for framed in tries if distance(framed) <= most), points)
 
 
 def _pyramids(reconstruction: Reconstruction, centres: np.ndarray) -> np.ndarray:

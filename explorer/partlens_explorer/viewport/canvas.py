@@ -5,7 +5,7 @@ import time
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QSurfaceFormat
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
 from pyvistaqt.rwi import QVTKRenderWindowInteractor
 from vtkmodules.vtkCommonCore import vtkCommand
@@ -17,15 +17,6 @@ from partlens_explorer.viewport.shading import GL_BLEND, GL_DEPTH_TEST, Looks, S
 _REST_MS = 250  # after the last change
 _FRAME_SECONDS = 0.02  # for the points of one draft, or of one step towards full detail
 _GL_PROGRAM_POINT_SIZE, _GL_SCISSOR_TEST = 0x8642, 0x0C11
-
-
-def prepare_gl() -> None:
-    """Ask for the OpenGL that VTK needs. Call it before the QApplication exists."""
-    surface = QSurfaceFormat()
-    surface.setRenderableType(QSurfaceFormat.RenderableType.OpenGL)
-    surface.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)
-    surface.setVersion(3, 2)
-    QSurfaceFormat.setDefaultFormat(surface)
 
 
 class Canvas(QVTKRenderWindowInteractor):

@@ -37,7 +37,7 @@ def paint_dots(painter: QPainter, positions: np.ndarray, colour: QColor) -> None
 def paint_ring(painter: QPainter, centre: QPointF, colour: QColor, background: QColor, radius: float = 7) -> None:
     painter.save()
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    for pen in (QPen(background, 4.5), QPen(colour, 2)):  # two tones, to show on any colour
+    for pen in (QPen(background, 3.6), QPen(colour, 1.8)):  # two tones, to show on any colour
         painter.setPen(pen)
         painter.drawEllipse(centre, radius, radius)
     painter.restore()

@@ -145,10 +145,13 @@ class CloudView(QWidget):
         else:
             self.frame(None)
 
-    def frame(self, mask: np.ndarray | None = None) -> None:
-        """Fill the picture with the points of a mask, or with all. Outliers count only if there is nothing else."""
+    def frame(self, mask: np.ndarray | None = None, room: float = 1) -> None:
+        """Fill the picture with the points of a mask, or with all, in so many times their `room`.
+
+        Outliers count only if there is nothing else.
+        """
         if len(some := self._sample(mask)):
-            self._frame(some, moving=False)
+            self._frame(some if room == 1 else room * some - (room - 1) * some.mean(axis=0), moving=False)
 
     def look_from(self, viewpoint: Viewpoint, moving: bool = False) -> None:
         self._framed = self._covered = None

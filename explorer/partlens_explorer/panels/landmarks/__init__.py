@@ -1,0 +1,1 @@
+"""The panels for looking at landmarks and correcting their concepts."""

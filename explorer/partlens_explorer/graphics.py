@@ -1,10 +1,19 @@
-"""Asking what OpenGL this computer has, before a window depends on it."""
+"""Asking for OpenGL, and what this computer has, before a window depends on it."""
 
-from PySide6.QtGui import QOffscreenSurface, QOpenGLContext
+from PySide6.QtGui import QOffscreenSurface, QOpenGLContext, QSurfaceFormat
 
 from partlens.errors import PartlensError
 
 _RENDERER, _VERSION = 0x1F01, 0x1F02
+
+
+def prepare_gl() -> None:
+    """Ask for the OpenGL that VTK needs. Call it before the QApplication exists."""
+    surface = QSurfaceFormat()
+    surface.setRenderableType(QSurfaceFormat.RenderableType.OpenGL)
+    surface.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)
+    surface.setVersion(3, 2)
+    QSurfaceFormat.setDefaultFormat(surface)
 
 
 def describe_gl() -> str:

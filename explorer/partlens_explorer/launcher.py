@@ -1,9 +1,10 @@
 """Decides which project to open, and replaces the window when the person opens another."""
 
+import gc
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QByteArray, Qt, QTimer
 
 from partlens.errors import PartlensError
 from partlens.project import Project
@@ -12,6 +13,13 @@ from partlens_explorer.panels.importing import offer_import
 from partlens_explorer.panels.shell import Shell
 from partlens_explorer.state.home import Home
 from partlens_explorer.window import make_window
+
+
+def _collect_and_freeze() -> None:
+    """Going through the modules and the window at each full collection would hold it for a tenth of a second."""
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()
 
 
 class Launcher:
@@ -55,7 +63,10 @@ class Launcher:
         self.window = window
         self.home.remember(project.root)
         if previous:
+            previous.destroyed.connect(lambda: QTimer.singleShot(0, _collect_and_freeze))
             previous.close()
+        else:
+            gc.freeze()
         return window
 
     def _replace(self, root: Path, then: Callable[[Shell], object] | None) -> None:

@@ -1,6 +1,7 @@
 """The `partlens-explorer` command. Each engine process imports this module again, so its imports are light."""
 
 import argparse
+import gc
 import locale
 import multiprocessing
 import signal
@@ -24,16 +25,16 @@ def main() -> None:
     if target is not None and not target.exists():
         parser.error(f"{target} does not exist")
 
+    gc.disable()  # while starting: collections would take a sixth of the time, and find almost nothing
     from PySide6.QtCore import Qt
     from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication, QMessageBox
 
     from partlens.errors import PartlensError, explaining_sqlite
     from partlens.files import user_folder
-    from partlens_explorer.graphics import describe_gl
+    from partlens_explorer.graphics import describe_gl, prepare_gl
     from partlens_explorer.launcher import Launcher
     from partlens_explorer.theme import ICONS
-    from partlens_explorer.viewport import prepare_gl
 
     prepare_gl()
     application = QApplication(sys.argv[:1], applicationName="Partlens")
@@ -52,4 +53,5 @@ def main() -> None:
         if sys.stderr is None:  # as on Windows, where a program with a window has no console
             QMessageBox(text=str(error), textFormat=Qt.TextFormat.PlainText).exec()
         sys.exit(f"Error: {error}")
+    gc.enable()
     sys.exit(application.exec())

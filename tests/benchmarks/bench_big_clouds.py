@@ -16,7 +16,8 @@ from vtkmodules.vtkFiltersExtraction import vtkExtractGeometry
 from partlens.cloud import Cloud, Orientation
 from partlens.geometry import detail
 from partlens.geometry.selection import Box, Picker
-from partlens_explorer.viewport import CloudView, prepare_gl
+from partlens_explorer.graphics import prepare_gl
+from partlens_explorer.viewport import CloudView
 
 SIZE = (1024, 768)
 

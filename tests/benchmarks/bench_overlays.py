@@ -14,9 +14,9 @@ from PySide6.QtWidgets import QApplication
 from partlens.cloud import Cloud
 from partlens.project import NewItem, Project
 from partlens.training.shapes import apply_run
+from partlens_explorer.graphics import prepare_gl
 from partlens_explorer.panels.inspect.slots import SlotsTab
 from partlens_explorer.state.home import Home
-from partlens_explorer.viewport import prepare_gl
 from partlens_explorer.window import make_window
 
 

@@ -10,27 +10,17 @@ import time
 from pathlib import Path
 
 import numpy as np
-from big_chair import BOXES, big_chair
-from PySide6.QtCore import QEventLoop, QPoint, QPointF, Qt, QTimer
+from big_projects import many_shapes
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
-from real_window import finish_drawing, press, real_window
+from real_window import finish_drawing, pause, press, real_window
 
-from partlens.cloud import Cloud
 from partlens.exchange.importing import import_sources
 from partlens.exchange.options import ImportOptions
-from partlens.project import NewItem, Project
-from partlens.project.taxonomy import built_in_parts
+from partlens.project import Project
 from partlens_explorer.panels.browser import Browser
 from partlens_explorer.panels.workbench.review import ReviewTab
-
-ITEMS = 100_000
-
-
-def pause(milliseconds):
-    loop = QEventLoop()
-    QTimer.singleShot(milliseconds, loop.quit)
-    loop.exec()
 
 
 def report(name, window, step, repeats, between=0):
@@ -62,22 +52,8 @@ def cards(root, chairs):
 
 
 def browser(root):
-    points, boxes = big_chair(2048)
-    labels = {number: f"chair/{box[0]}" for number, box in enumerate(BOXES)}
-    with Project.create(root) as project:
-        project.add_parts(built_in_parts("chair"))
-        project.add_items([NewItem("chair", "chair", Cloud(points), boxes, labels, captions=[("a chair", None)])])
-        others = ", ".join(project.database.columns("items")[2:])
-        project.database.executescript(  # the copies share the first one's points
-            f"""WITH RECURSIVE numbers (n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM numbers WHERE n < {ITEMS})
-                INSERT INTO items SELECT n, 'chair ' || n, {others} FROM numbers, items;
-                INSERT INTO segments SELECT items.id, segments.id, size, '', part, status
-                    FROM items, segments WHERE items.id > 1;
-                INSERT INTO captions SELECT id, 'c', 0, 'a slatted chair, no. ' || id, NULL FROM items WHERE id > 1;"""
-        )
-    start = time.perf_counter()
+    many_shapes(root)
     with real_window(root) as window:
-        print(f"{len(window.catalogue.names):,} items open in {time.perf_counter() - start:.1f} s")
         panel = window.findChild(Browser)
         bar, viewport = panel.grid.verticalScrollBar(), panel.grid.viewport()
         pause(1000)
@@ -93,11 +69,14 @@ def browser(root):
         report("next item", window, lambda _: press("D"), 10, 200)
         press("N")
         report("relabel", window, lambda number: press("12"[number % 2]), 10, 200)
-        for name in ("status", "part", "order"):
-            box = getattr(panel, name)
-            report(
-                f"change the {name}", window, lambda n, box=box: box.setCurrentIndex((n + 1) % box.count()), box.count()
-            )
+        press("Ctrl+Shift+F")
+        for name, box in {"status": panel.status, "part": panel.facets["Part"], "order": panel.order}.items():
+
+            def change(number, box=box):
+                box.setCurrentIndex((number + 1) % box.count())
+                window.background.finish(window.catalogue)
+
+            report(f"list by another {name}", window, change, box.count())
 
 
 if __name__ == "__main__":

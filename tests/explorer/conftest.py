@@ -3,10 +3,10 @@ import threading
 import pytest
 
 from partlens.project import Project
+from partlens_explorer.graphics import prepare_gl
 from partlens_explorer.state.document import Document
 from partlens_explorer.state.home import Home
 from partlens_explorer.state.notices import Notices
-from partlens_explorer.viewport import prepare_gl
 from partlens_explorer.window import make_window
 from support.learning import add_seats
 from support.window import activate

@@ -186,8 +186,8 @@ def sources(
                 label_source(opened, edit, *label)
         names: dict[str | None, str] = {part.id: part.name for part in opened.parts()}
         rows = [
-            {field: value for field, value in vars(group).items() if field != "members"}
-            | {"part": names.get(group.part), "items": len(group.members)}
+            {field: value for field, value in group._asdict().items() if field != "pairs"}
+            | {"part": names.get(group.part)}
             for group in source_groups(opened)
         ]
     lines = [

@@ -1,28 +1,42 @@
 """The mapping table: which part each of the source files' own labels and group names has become."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple
 
 from partlens.errors import InputError
+from partlens.progress import Progress, silent, track
 from partlens.project.edits import Edit
 from partlens.project.records import Item, Status
-from partlens.project.store import Project
+from partlens.project.store import SEGMENTS, Project
 from partlens.project.taxonomy import canonical, named_part
 
+_GROUPS = f"""
+    WITH named (item, id, size, name, part, status, confidence) AS ({SEGMENTS} WHERE NOT removed)
+    SELECT category, named.name, part, status, group_concat(item || ':' || named.id), count(DISTINCT item), count(*),
+           sum(size), avg(confidence)
+    FROM named JOIN items ON items.id = item GROUP BY 1, 2, 3, 4"""
 
-@dataclass
-class SourceGroup:
+
+class SourceGroup(NamedTuple):
     """Segments that came under one name and have the same part with the same status now."""
 
     category: str
     source: str
     part: str | None
     status: Status | None
-    members: dict[Item, list[int]] = field(default_factory=lambda: defaultdict(list))
-    segments: int = 0
-    points: int = 0
-    confidence: float | None = None  # the mean, of suggestions
+    pairs: str  # "ITEM:SEGMENT,...", which is read only as far as it is needed
+    items: int
+    segments: int
+    points: int
+    confidence: float | None  # the mean, of suggestions
+
+    def members(self) -> Iterator[tuple[int, list[int]]]:
+        """Items' ids, with their segments."""
+        for item, pairs in groupby(re.finditer(r"(\d+):(-?\d+)", self.pairs), key=itemgetter(1)):
+            yield int(item), [int(pair[2]) for pair in pairs]
 
 
 def source_groups(project: Project, item: Item | None = None) -> list[SourceGroup]:
@@ -30,31 +44,12 @@ def source_groups(project: Project, item: Item | None = None) -> list[SourceGrou
     if item:
         return [
             SourceGroup(
-                item.category,
-                each.name or f"#{each.id}",
-                each.part,
-                each.status,
-                {item: [each.id]},
-                1,
-                each.size,
-                each.confidence,
+                item.category, name or f"#{number}", part, status, f"{item.id}:{number}", 1, 1, size, confidence
             )
-            for each in project.segments(item)
+            for number, size, name, part, status, confidence in project.segments(item)
         ]
-    with project.database.snapshot():
-        items, segments = project.items(), project.all_segments()
-    groups: dict[tuple, SourceGroup] = {}
-    for owner in items:
-        for each in segments[owner.id]:
-            key = owner.category, each.name, each.part, each.status
-            group = groups.get(key) or groups.setdefault(key, SourceGroup(*key))
-            group.members[owner].append(each.id)
-            group.segments += 1
-            group.points += each.size
-            if each.confidence is not None:
-                mean = group.confidence or 0.0
-                group.confidence = mean + (each.confidence - mean) / group.segments
-    return sorted(groups.values(), key=lambda group: (group.category, not group.source, group.source, -group.segments))
+    groups = map(SourceGroup._make, project.database.execute(_GROUPS))
+    return sorted(groups, key=lambda group: (group.category, not group.source, group.source, -group.segments))
 
 
 def label_source(project: Project, edit: Edit, source: str, part_name: str) -> None:
@@ -67,7 +62,6 @@ def label_source(project: Project, edit: Edit, source: str, part_name: str) -> N
     label_groups(edit, [group for group in groups if group.status != "confirmed"], part.id)
 
 
-def label_groups(edit: Edit, groups: Iterable[SourceGroup], part: str | None) -> None:
-    for group in groups:
-        for item, segments in group.members.items():
-            edit.label(item, segments, part)
+def label_groups(edit: Edit, groups: Iterable[SourceGroup], part: str | None, progress: Progress = silent) -> None:
+    for item, segments in track([each for group in groups for each in group.members()], "Labelling", progress):
+        edit.label(edit.item(item), segments, part)

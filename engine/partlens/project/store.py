@@ -26,7 +26,7 @@ from partlens.project.shards import Shards, content_hash
 from partlens.project.taxonomy import insert_parts, select_parts, successor
 from partlens.traits import TRAITS
 
-_SEGMENTS = """
+SEGMENTS = """
     SELECT segments.item, segments.id, size, segments.name,
            iif(status IS NULL, parts.id, segments.part),
            coalesce(status, iif(parts.id IS NULL, NULL, 'suggested')),
@@ -151,13 +151,13 @@ class Project:
         return self._point_segments.copy(item)
 
     def segments(self, item: Item) -> list[Segment]:
-        rows = self.database.execute(f"{_SEGMENTS} WHERE segments.item = ? ORDER BY segments.id", (item.id,))
+        rows = self.database.execute(f"{SEGMENTS} WHERE segments.item = ? ORDER BY segments.id", (item.id,))
         return [Segment._make(row[1:]) for row in rows]
 
     def all_segments(self) -> dict[int, list[Segment]]:
         """Every item's segments by its id, in one query."""
         segments = defaultdict(list)
-        for row in self.database.execute(f"{_SEGMENTS} ORDER BY segments.item, segments.id"):
+        for row in self.database.execute(f"{SEGMENTS} ORDER BY segments.item, segments.id"):
             segments[row[0]].append(Segment._make(row[1:]))
         return dict(segments)
 

@@ -1,5 +1,6 @@
 """The digit keys and suggestions."""
 
+import json
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -96,7 +97,9 @@ def mapping_actions(document: Document, jobs: Jobs, edits: ShapeEdits) -> list[A
 
     def renew_suggestions(items: list[int]) -> None:
         """Suggestions made for a shape on its side, or for another category, would mislead."""
-        if any(not segment.label for item in items for segment in project.segments(project.item(item))):
+        query = """SELECT 1 FROM segments WHERE item IN (SELECT value FROM json_each(?))
+                   AND (status IS NULL OR part IS NULL) LIMIT 1"""
+        if project.database.execute(query, (json.dumps(items),)).fetchall():
             jobs.start(MapParts(project.root, tuple(items)), "Suggesting parts")
 
     edits.reshaped.connect(renew_suggestions)

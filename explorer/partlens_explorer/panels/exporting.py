@@ -2,15 +2,18 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox
 
-from partlens.exchange.exporting import ExportReport
 from partlens.worker.requests import Export
 from partlens_explorer.actions import Action
 from partlens_explorer.panels.dialogs import Dialog, Mode, PathField, ask, show_report
 from partlens_explorer.panels.shell import Shell
 from partlens_explorer.panels.widgets import choices, form
+
+if TYPE_CHECKING:
+    from partlens.exchange.exporting import ExportReport
 
 
 class ExportDialog(Dialog):
@@ -44,7 +47,7 @@ class ExportDialog(Dialog):
 
 
 def _start(shell: Shell, request: Export) -> None:
-    def finish(report: ExportReport | None) -> None:
+    def finish(report: "ExportReport | None") -> None:
         if report is None:
             what = "already exists" if shell.traits.formats[request.format].suffix else "holds files of the same names"
             text = f"{request.out} {what}. Nothing has been written yet."

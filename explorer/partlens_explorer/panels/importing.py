@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QDropEvent, QImage, QPixmap
@@ -10,9 +11,6 @@ from PySide6.QtWidgets import QCheckBox, QLabel, QLayout, QLineEdit, QSpinBox, Q
 
 from partlens.cloud import per_point
 from partlens.exchange.options import ImportOptions, ImportReport, part_names
-from partlens.exchange.preview import Preview, Sample
-from partlens.formats import images
-from partlens.formats.discovery import SUFFIXES
 from partlens.formats.shape import MAX_POINTS, MESH_POINTS
 from partlens.project import Project
 from partlens.traits import TRAITS
@@ -28,6 +26,9 @@ from partlens_explorer.state.jobs import Lane
 from partlens_explorer.state.pictures import photo_image
 from partlens_explorer.state.thumbnails import picture
 
+if TYPE_CHECKING:
+    from partlens.exchange.preview import Preview, Sample
+
 _TYPING_MS = 400
 _SAMPLES, _SAMPLE_SIZE = 6, 104
 _KINDS = {
@@ -38,7 +39,7 @@ _KINDS = {
 _OWN_FIELDS = {"shapes": ("Category", "Up axis", "Parts", "Taxonomy", "Meshes", ""), "landmarks": ("Landmark",)}
 
 
-def _sample_picture(sample: Sample) -> QImage:
+def _sample_picture(sample: "Sample") -> QImage:
     colours = sample.colours
     if colours is None:
         table = {segment: rgb(numbered_colour(segment)) for segment in set(sample.segments.tolist())}
@@ -156,7 +157,7 @@ class ImportDialog(Dialog):
             for title in titles:
                 self._form.setRowVisible(self._rows.index(title), its_kind == kind)
 
-    def _show_preview(self, preview: Preview) -> None:
+    def _show_preview(self, preview: "Preview") -> None:
         self._previewed, noun = preview.kind, TRAITS[preview.kind].noun
         self._show_kind(preview.kind)
         advice = "" if preview.items or preview.captions else "\nIf the files are of another kind, choose it below."
@@ -261,8 +262,6 @@ class _Drops(QObject):
 def install(shell: Shell) -> None:
     _Drops(shell)
     offer = partial(offer_import, shell)
-    patterns = " ".join(f"*{suffix}" for suffix in (*SUFFIXES, *images.SUFFIXES, ".json", ".jsonl"))
-    kinds = f"Shapes, photos and captions ({patterns});;All files (*)"
     shell.commands.add(
         Action(
             "import",
@@ -270,7 +269,7 @@ def install(shell: Shell) -> None:
             "File/exchange",
             "Ctrl+Shift+I",
             "Add meshes, scans, photos or captions",
-            lambda: choose_paths(shell, "Import files", Mode.ExistingFiles, offer, kinds),
+            lambda: choose_paths(shell, "Import files", Mode.ExistingFiles, offer),
             "import",
         ),
         Action(

@@ -1,15 +1,20 @@
 """The banner for problems, and the status bar with passing news and the progress of jobs."""
 
+import time
+
 import qtawesome
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar, QToolButton, QWidget
 
+from partlens.progress import Update
 from partlens_explorer.panels.widgets import eliding, label, row, styled
 from partlens_explorer.state.jobs import Job, Jobs
 from partlens_explorer.state.notices import Notices
 
 _AMBER = "#c9821a"  # stands out in both themes
 _NEWS_MS = 8000
+_REPAINT_SECONDS = 0.08
 _STEPS = 1000  # a bar counts in 32 bits, and a download in bytes may not fit
 
 
@@ -68,14 +73,38 @@ class StatusBar(QStatusBar):
         self.addWidget(self.news, 1)
         self.addPermanentWidget(self.job_bar)
         self.job_bar.hide()
+        self.working = QProgressBar(textVisible=False, minimumWidth=180, maximumWidth=180)
+        self.addPermanentWidget(self.working)
+        self.working.hide()
+        self._painted, self._news = 0.0, ""
+        notices.working.connect(self._show_work)
         self._fading = QTimer(self, singleShot=True, interval=_NEWS_MS)
         self._fading.timeout.connect(lambda: self.news.setText(""))
         notices.told.connect(self._tell)
         jobs.changed.connect(self._show_jobs)
 
     def _tell(self, text: str) -> None:
-        self.news.setText(" ".join(text.split()))
+        self._news = " ".join(text.split())
+        self.news.setText(self._news)
         self._fading.start()
+
+    def _show_work(self, update: Update | None) -> None:
+        """No events are handled until it ends, so this paints by itself."""
+        if update is None:
+            self.working.hide()
+            self._tell(self._news)
+            QGuiApplication.restoreOverrideCursor()
+        elif self.working.isHidden() or time.monotonic() - self._painted > _REPAINT_SECONDS:
+            if self.working.isHidden():
+                self._news = ""
+                QGuiApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
+            self.news.setText(f"{update.stage}…")
+            self.working.setValue(100 * update.done // (update.total or 1))
+            self.working.show()
+            if layout := self.layout():
+                layout.activate()
+            self.repaint()
+            self._painted = time.monotonic()
 
     def _show_jobs(self) -> None:
         shown = self._jobs.shown

@@ -29,8 +29,7 @@ class Background(QObject):
 
     def ask(self, key: Hashable, read: Callable[[Project], Answer], done: Callable[[Answer], object]) -> None:
         """A quick answer is given before this returns. A newer question with the same key replaces the older."""
-        if key in self._asked:
-            self._asked[key][0].cancel()
+        self.withdraw(key)
         future = self._thread.submit(lambda: read(self._project()))
         self._asked[key] = future, done
         if wait([future], PATIENCE_SECONDS).done:
@@ -39,8 +38,16 @@ class Background(QObject):
             future.add_done_callback(lambda _: self._answered.emit(key))
             self.changed.emit()
 
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._asked)
+
     def is_reading(self, key: Hashable) -> bool:
         return key in self._asked
+
+    def withdraw(self, key: Hashable) -> None:
+        if key in self._asked:
+            self._asked.pop(key)[0].cancel()
 
     def finish(self, key: Hashable) -> None:
         """Wait for the answer, before acting on what it will replace."""

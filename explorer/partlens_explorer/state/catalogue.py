@@ -65,6 +65,11 @@ class Tally(NamedTuple):
     confirmed: int
 
 
+def items_named(project: Project, names: Sequence[str]) -> list[Item]:
+    query = "SELECT * FROM items WHERE name IN (SELECT value FROM json_each(?)) ORDER BY id"
+    return list(map(Item._make, project.database.execute(query, (json.dumps(names),))))
+
+
 def with_ids(ids: Iterable[int]) -> Condition:
     return "id IN (SELECT value FROM json_each(?))", [json.dumps(list(map(int, ids)))]
 
@@ -129,11 +134,10 @@ class Catalogue(QObject):
         self.query = query
         self._list()
 
-    def items(self) -> list[Item]:
-        """All that are listed."""
+    def settled_names(self) -> list[str]:
+        """For acting on all that are listed, which must not go by the filter before."""
         self._background.finish(self)
-        query = "SELECT * FROM items WHERE name IN (SELECT value FROM json_each(?)) ORDER BY id"
-        return list(map(Item._make, self._project.database.execute(query, (json.dumps(self.names),))))
+        return self.names
 
     def row_of(self, item: Item | None) -> int | None:
         return self._rows.get(item.name) if item else None

@@ -37,7 +37,7 @@ class IdentityEdits(ItemEdits):
 
         subject = self.subject(items)
         summary = f"Give {subject} the identity {identity}" if identity else f"Take the identity off {subject}"
-        saved = self._document.edit(summary, change)
+        saved = self._document.edit(summary, change, len(items) + len(moved))
         if saved and (displaced := [item for item in moved if item.split]):
             self._document.notices.warn(
                 f"Moved {self.subject(displaced)} to the {split} split, since an identity must not be in two."

@@ -6,9 +6,10 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, Signal
 
 from partlens.cloud import UP_AXES, Orientation
+from partlens.progress import track
 from partlens.project import Edit, Item
 from partlens.shapes.orientation import guess_orientation
-from partlens_explorer.state.catalogue import Catalogue, Current
+from partlens_explorer.state.catalogue import Catalogue, Current, items_named
 from partlens_explorer.state.document import Document
 
 _RESHAPED = """SELECT DISTINCT item FROM changes, json_each(after) AS changed
@@ -43,17 +44,17 @@ class ItemEdits(QObject):
         """Change each item, as one undo step. The first `{}` in the summary stands for the items."""
 
         def change_all(edit: Edit) -> None:
-            for item in items:
+            for item in track(items, "Saving", self._document.progress):
                 change(edit, item)
 
-        return self._document.edit(summary.replace("{}", self.subject(items), 1), change_all)
+        return self._document.edit(summary.replace("{}", self.subject(items), 1), change_all, len(items))
 
     def subject(self, items: Sequence[Item]) -> str:
         return items[0].name if len(items) == 1 else f"{len(items):,} {'items' if self.item.points else 'photos'}"
 
 
 class ShapeEdits(ItemEdits):
-    reshaped = Signal(list)  # the ids of items with a new orientation or category, whose suggestions are outdated
+    reshaped = Signal(object)  # the ids of items with a new orientation or category, whose suggestions are outdated
 
     def __init__(self, document: Document, current: Current, catalogue: Catalogue) -> None:
         super().__init__(document, current)
@@ -70,7 +71,7 @@ class ShapeEdits(ItemEdits):
         self._orient([self.item], replace(self.item.orientation, turns=self.item.turns + 1))
 
     def orient_all(self) -> None:
-        self._orient(self._catalogue.items(), self.item.orientation)
+        self._orient(self._listed(), self.item.orientation)
 
     def set_category(self, category: str, items: list[Item] | None = None) -> None:
         items, set_aside = [self.item] if items is None else items, []
@@ -83,7 +84,12 @@ class ShapeEdits(ItemEdits):
             )
 
     def categorise_all(self) -> None:
-        self.set_category(self.item.category, self._catalogue.items())
+        self.set_category(self.item.category, self._listed())
+
+    def _listed(self) -> list[Item]:
+        names = self._catalogue.settled_names()
+        with self._document.working("Reading", len(names)):
+            return items_named(self._document.project, names)
 
     def _orient(self, items: list[Item], orientation: Orientation) -> None:
         summary = f"Stand {{}} with {orientation.up.upper()} up, turned by {90 * (orientation.turns % 4)}°"

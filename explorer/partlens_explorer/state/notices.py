@@ -11,6 +11,7 @@ from partlens.errors import PartlensError, explaining_sqlite
 class Notices(QObject):
     told = Signal(str)  # passes by in the status bar
     warned = Signal(str)  # stays in a banner until it is dismissed
+    working = Signal(object)  # an Update, shown at once while the window's own thread is busy; None when it is free
 
     def tell(self, text: str) -> None:
         self.told.emit(text)

@@ -1,9 +1,11 @@
 """Charts of a run's metrics against its steps."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from math import log10
 
 import pyqtgraph
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame
 from superqt import QFlowLayout
 
@@ -21,21 +23,11 @@ class Curves(QFrame):
         styled(self, "card")
         self._theme, self._marked = theme, marked
         self.series: dict[str, Series] = {}
-        self._plot = pyqtgraph.PlotWidget(background=None, enableMenu=False)
-        self._plot.setMouseEnabled(x=False, y=False)
-        self._plot.hideButtons()
-        self._plot.setLogMode(y=not marked)  # the losses differ a hundredfold
-        self._plot.showGrid(y=True, alpha=0.12)
-        self._plot.setMinimumHeight(110)
-        self._plot.getAxis("left").setWidth(36)
         self._legend = QFlowLayout()
         self._legend.setHorizontalSpacing(12)
         self._legend.setContentsMargins(0, 0, 0, 0)
-        layout = column(
-            row(label(title, "title"), STRETCH, *controls), frame(self._legend), self._plot, margin=14, spacing=6
-        )
-        layout.setStretch(2, 1)
-        self.setLayout(layout)
+        self._layout = column(row(label(title, "title"), STRETCH, *controls), frame(self._legend), margin=14, spacing=6)
+        self.setLayout(self._layout)
         self._steps = 1
         theme.changed.connect(self._draw)
 
@@ -43,7 +35,25 @@ class Curves(QFrame):
         self.series, self._steps = {name: pairs for name, pairs in series.items() if pairs}, steps
         self._draw()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._draw()
+
+    @cached_property
+    def _plot(self) -> pyqtgraph.PlotWidget:
+        """Made when it is first seen, so that the window opens sooner."""
+        plot = pyqtgraph.PlotWidget(background=None, enableMenu=False)
+        plot.setMouseEnabled(x=False, y=False)
+        plot.hideButtons()
+        plot.setLogMode(y=not self._marked)  # the losses differ a hundredfold
+        plot.showGrid(y=True, alpha=0.12)
+        plot.setMinimumHeight(110)
+        plot.getAxis("left").setWidth(36)
+        self._layout.addWidget(plot, 1)
+        return plot
+
     def _draw(self) -> None:
+        if not self.isVisible():
+            return
         colours = self._theme.colours
         for side in ("left", "bottom"):
             axis = self._plot.getAxis(side)

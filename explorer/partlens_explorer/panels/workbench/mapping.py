@@ -67,7 +67,7 @@ class _Groups(QAbstractTableModel):
         if role == Qt.ItemDataRole.DisplayRole:
             source = (f"{group.category}: " if self._several_categories else "") + (group.source or "(none)")
             status = (group.status or "") if group.confidence is None else f"{group.confidence:.0%} sure"
-            numbers = (f"{number:,}" for number in (group.segments, len(group.members), group.points))
+            numbers = (f"{number:,}" for number in (group.segments, group.items, group.points))
             return (source, swatch.text, status, *numbers, "")[place]
         if role == Qt.ItemDataRole.DecorationRole and place == 1:
             return dot(swatch.colour)
@@ -95,10 +95,10 @@ class _Pictures(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
         area, side = option.rect, _ROW_HEIGHT - 4
-        members = self._model.groups[index.row()].members.items()
+        members = self._model.groups[index.row()].members()
         for place, (item, segments) in enumerate(islice(members, (area.width() - 16) // side)):
             picture = QRect(area.x() + 16 + place * side, area.y() + 2, side, side)
-            draw_segments(self._shell, painter, picture, item, frozenset(segments))
+            draw_segments(self._shell, painter, picture, self._shell.project.item(item), frozenset(segments))
 
 
 class _Table(QTableView):
@@ -154,8 +154,13 @@ class MappingTable(QWidget):
     def _load(self) -> None:
         if self.isVisible():
             item, one = self._shell.scene.item, self.scope.currentData()
-            self._all = [] if one and item is None else source_groups(self._shell.project, item if one else None)
-            self._list()
+            read = partial(source_groups, item=item if one else None)
+            self._shell.background.ask(self, (lambda _: []) if one and item is None else read, self._take)
+            self._offer_parts()
+
+    def _take(self, groups: list[SourceGroup]) -> None:
+        self._all = groups
+        self._list()
 
     def _list(self) -> None:
         current, scrolled = self.table.currentIndex().row(), self.table.verticalScrollBar().value()
@@ -166,7 +171,9 @@ class MappingTable(QWidget):
         self._offer_parts()
 
     def _chosen(self) -> tuple[list[SourceGroup], list[Part]]:
-        """The selected rows, and the parts that all of them can be given."""
+        """The selected rows, and the parts that all of them can be given. None can while the rows are outdated."""
+        if self._shell.background.is_reading(self):
+            return [], []
         groups = [self.model.groups[index.row()] for index in self.table.selectionModel().selectedRows()]
         categories = {group.category for group in groups}
         return groups, self._shell.document.parts_of(categories.pop()) if len(categories) == 1 else []
@@ -176,6 +183,8 @@ class MappingTable(QWidget):
         clear(self._buttons)
         if parts:
             self._hint.setText(f"Label {count(sum(group.segments for group in groups), 'segment')} as")
+        elif self._shell.background.is_reading(self):
+            self._hint.setText("Counting the segments…")
         else:
             self._hint.setText(
                 "Choose rows of one category that has parts." if self.model.groups else "Nothing to map."
@@ -189,6 +198,8 @@ class MappingTable(QWidget):
             self._buttons.addWidget(choice)
 
     def _take_digit(self, digit: int) -> None:
+        if self._shell.background.is_reading(self):
+            self._shell.notices.tell("The table is being counted again. Press the key once it is done.")
         parts = self._chosen()[1]
         if parts and digit <= len(parts):
             self._label(parts[digit - 1] if digit else None)
@@ -197,12 +208,15 @@ class MappingTable(QWidget):
         groups = self._chosen()[0]
         segments = count(sum(group.segments for group in groups), "segment")
         summary = f"Label {segments} as {part.name if part else 'no part'} in the mapping table"
-        self._shell.document.edit(summary, lambda edit: label_groups(edit, groups, part.id if part else None))
+        document, size = self._shell.document, sum(group.segments for group in groups)
+        document.edit(
+            summary, lambda edit: label_groups(edit, groups, part.id if part else None, document.progress), size
+        )
 
     def _open_example(self, index: QModelIndex) -> None:
-        item, segments = next(iter(self.model.groups[index.row()].members.items()))
+        item, segments = next(self.model.groups[index.row()].members())
         self._shell.show_workspace("Annotate")
-        self._shell.scene.open(item.id)
+        self._shell.scene.open(item)
         self._shell.scene.select_segments(segments)
 
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QColorDialog, QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
-from partlens.project import Part
+from partlens.project import Part, Project
 from partlens.project import taxonomy_edits as edits
 from partlens.project.taxonomy import write_taxonomy
 from partlens_explorer.actions import Action
@@ -156,12 +156,17 @@ class TaxonomyEditor(QWidget):
 
     def _load(self) -> None:
         if self.isVisible():
-            self._counts = self._shell.project.label_counts()
             item, first_time = self._shell.scene.item, not self.category.count()
             with QSignalBlocker(self.category):
                 fill(self.category, {part.category: part.category for part in self._document.parts.values()})
                 if first_time and item:
                     self.category.setCurrentText(item.category)
+            self._list()
+            self._shell.background.ask(self, Project.label_counts, self._take_counts)
+
+    def _take_counts(self, counts: Counter[str]) -> None:
+        if counts != self._counts:
+            self._counts = counts
             self._list()
 
     def _list(self) -> None:

@@ -14,6 +14,7 @@ from partlens_explorer.panels.dialogs import Dialog, Mode, PathField, choose_pat
 from partlens_explorer.panels.saving import save_as
 from partlens_explorer.panels.shell import Shell
 from partlens_explorer.panels.widgets import STRETCH, count, form, label, row
+from partlens_explorer.state.catalogue import items_named
 
 if TYPE_CHECKING:
     from partlens.exchange.team_tally import MergeReport
@@ -24,7 +25,7 @@ _KINDS = "Partlens edits (*.edits);;All files (*)"
 class BatchDialog(Dialog):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell, "Cut a batch", "Cut")
-        self._shell, self._listed = shell, shell.catalogue.items()
+        self._shell, self._listed = shell, shell.catalogue.settled_names()
         self.folder = PathField("Folder for the batch", Mode.Directory)
         self.folder.setText(f"{shell.project.root}-batch")
         self.number, self.shares = QSpinBox(minimum=1, maximum=1), QSpinBox(minimum=1, maximum=len(self._listed))
@@ -40,18 +41,27 @@ class BatchDialog(Dialog):
             box.valueChanged.connect(self._count)
         self.folder.textChanged.connect(lambda: self.go.setEnabled(self.folder.path is not None))
         self.accepted.connect(self._cut)
+        self.rejected.connect(lambda: shell.background.withdraw(self))
         self._count()
 
-    def _chosen(self) -> tuple[int, ...]:
-        return tuple(item.id for item in share_of(project, self._listed, self.number.value(), self.shares.value()))
-
     def _count(self) -> None:
-        self._size.setText(count(len(self._chosen()), "item"))
+        names, share = self._listed, (self.number.value(), self.shares.value())
+        self._size.setText("Counting…")
+        self._shell.background.ask(
+            self,
+            lambda project: tuple(item.id for item in share_of(project, items_named(project, names), *share)),
+            self._take,
+        )
+
+    def _take(self, chosen: tuple[int, ...]) -> None:
+        self._chosen = chosen
+        self._size.setText(count(len(chosen), "item"))
 
     def _cut(self) -> None:
         shell, folder = self._shell, self.folder.path
+        shell.background.finish(self)
         if folder:
-            request = requests.CutBatch(shell.project.root, self._chosen(), folder)
+            request = requests.CutBatch(shell.project.root, self._chosen, folder)
             shell.jobs.start(
                 request,
                 "Cutting a batch",

@@ -30,16 +30,22 @@ app = typer.Typer()
 def demo(
     project: Annotated[Path | None, typer.Argument(metavar="[PROJECT]", help="Default: the window's demo.")] = None,
     reset: Annotated[bool, typer.Option("--reset", help="Drop the demo's edits and runs. Saved queries stay.")] = False,
+    kind: Annotated[str | None, typer.Option(help="shapes (the default) or landmarks.")] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Create the demo: generated chairs and tables, with a trained model."""
+    """Create a demo: generated chairs and tables, or generated cathedrals."""
     from partlens.demo.create import create_demo, reset_demo
     from partlens.files import user_folder
+    from partlens.project import Project
+    from partlens.traits import TRAITS
 
-    project = project or user_folder() / "Demo"
+    kind = kind and kind.strip().lower().removesuffix("s") + "s"
+    project = project or user_folder() / ("Demo" if kind in (None, "shapes") else f"Demo of {kind}")
     with progress_bars() as progress:
-        count = (reset_demo if reset else create_demo)(project, progress)
-    report(as_json, {"items": count}, f"The demo in {project} has {count:,} shapes and is ready to search.")
+        count = (reset_demo if reset else create_demo)(project, progress, kind)
+    with Project(project) as opened:
+        things = f"{count:,} {TRAITS[opened.kind].noun}s"
+    report(as_json, {"items": count}, f"The demo in {project} has {things} and is ready to search.")
 
 
 @app.command()

@@ -10,6 +10,7 @@ from partlens.cli import (
     concepts,
     exchange,
     labelling,
+    landmarks,
     learning,
     overview,
     searching,
@@ -26,7 +27,19 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (overview, exchange, labelling, concepts, segmenting, building, learning, searching, teams, upkeep):
+for commands in (
+    overview,
+    exchange,
+    landmarks,
+    labelling,
+    concepts,
+    segmenting,
+    building,
+    learning,
+    searching,
+    teams,
+    upkeep,
+):
     app.add_typer(commands.app)
 
 

@@ -10,6 +10,8 @@ from partlens.errors import InputError
 from partlens.formats.shape import MAX_POINTS, MESH_POINTS
 from partlens.traits import TRAITS
 
+COMMONS_API = "https://commons.wikimedia.org/w/api.php"
+MOST_LEVELS, MOST_DOWNLOADS = 10, 20_000
 _LINES_SHOWN = 10
 
 
@@ -34,6 +36,21 @@ class ImportOptions:
             raise InputError(f"PartNet has the levels 1, 2 and 3, and no level {self.level}.")
         if not 0 < self.mesh_points <= MAX_POINTS:
             raise InputError(f"A mesh can be sampled to between 1 and {MAX_POINTS:,} points.")
+
+
+@dataclass(frozen=True)
+class CommonsOptions:
+    contact: str = ""  # an e-mail address or a user page, for the User-Agent
+    depth: int = 3  # levels of subcategories
+    limit: int = 500  # photos
+    landmark: str | None = None  # else it is named for the category
+    api: str = COMMONS_API
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.depth <= MOST_LEVELS and 0 < self.limit <= MOST_DOWNLOADS):
+            raise InputError(
+                f"The depth goes from 0 to {MOST_LEVELS}, and the limit from 1 to {MOST_DOWNLOADS:,} photos."
+            )
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from partlens.formats.captions import tidy
 from partlens.formats.colmap import read_model
 from partlens.formats.photo_sets import PhotoRecord
 from partlens.formats.sites import FoundModel, FoundSites, find_sites
-from partlens.landmarks.reconstructing import reconstruct
+from partlens.landmarks.reconstructing import reconstruct_all, unbuilt_landmarks
 from partlens.landmarks.reconstruction import photos_of, reconstructions_in
 from partlens.landmarks.splits import by_landmark, unseen_landmarks
 from partlens.landmarks.storing import store_model
@@ -52,13 +52,8 @@ def import_landmarks(
         if present.intersection(photos_of(project, item).tolist()) and (odd := settle_turns(project, item, progress)):
             what = f"{counted(len(odd), 'photo')}, such as '{odd[0]}', have other proportions than their cameras"
             report.notes.append(f"{item.name}: {what}. If they were cropped, points will fall on the wrong pixels.")
-    for landmark in sorted(found.loose - {each.landmark for each in reconstructions_in(project, removed=True)}):
-        try:
-            outcome = reconstruct(project, landmark, progress)
-        except InputError as error:
-            report.notes.insert(0, f"{landmark} has no reconstruction. {error}")
-        else:
-            report.notes.insert(0, outcome.summary())
+    unbuilt = sorted(found.loose.intersection(unbuilt_landmarks(project)))
+    report.notes[:0] = [outcome.summary() for outcome in reconstruct_all(project, unbuilt, progress)]
     _sum_up(project, [item for item in added if item], present, report)
     return report
 

@@ -15,6 +15,7 @@ from partlens.errors import InputError
 from partlens.exchange.options import counted
 from partlens.formats.colmap import model_of
 from partlens.formats.images import decode
+from partlens.landmarks.reconstruction import reconstructions_in
 from partlens.landmarks.storing import store_model
 from partlens.progress import Progress, Update, silent, track_batches
 from partlens.project import Item, Project
@@ -33,10 +34,30 @@ class Reconstructed(NamedTuple):
     items: list[Item]
     placed: int
     photos: int
+    fault: str = ""
 
     def summary(self) -> str:
+        if self.fault:
+            return f"{self.landmark} could not be reconstructed. {self.fault}"
         models, points = counted(len(self.items), "reconstruction"), sum(item.points for item in self.items)
         return f"{self.landmark}: placed {self.placed:,} of {self.photos:,} photos in {models} with {points:,} points."
+
+
+def unbuilt_landmarks(project: Project) -> list[str]:
+    """Those that have photos and never had a reconstruction."""
+    built = {each.landmark for each in reconstructions_in(project, removed=True)}
+    return sorted({photo.landmark for photo in photos_in(project) if not photo.missing} - built)
+
+
+def reconstruct_all(project: Project, landmarks: Sequence[str] | None, progress: Progress) -> list[Reconstructed]:
+    """The named landmarks, or else the unbuilt ones. One that fails does not stop the others."""
+    outcomes = []
+    for landmark in unbuilt_landmarks(project) if landmarks is None else landmarks:
+        try:
+            outcomes.append(reconstruct(project, landmark, progress))
+        except InputError as error:
+            outcomes.append(Reconstructed(landmark, [], 0, 0, str(error)))
+    return outcomes
 
 
 def reconstruct(project: Project, landmark: str, progress: Progress = silent) -> Reconstructed:

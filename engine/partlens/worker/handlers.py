@@ -8,7 +8,7 @@ from typing import Any
 from partlens.kinds import KINDS, kind_for, kind_of
 from partlens.progress import Progress
 from partlens.project import Project
-from partlens.worker import concept_handlers, landmark_handlers, model_handlers, photo_handlers, requests  # noqa: F401 (it registers its own)
+from partlens.worker import concept_handlers, landmark_handlers, model_handlers, photo_handlers, requests, site_handlers  # noqa: F401 (it registers its own)
 from partlens.worker.dispatch import handle
 
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 def _create_demo(request: requests.CreateDemo, progress: Progress) -> Any:
     from partlens.demo.create import create_demo
 
-    return create_demo(request.project, progress)
+    return create_demo(request.project, progress, request.kind)
 
 
 @handle.register

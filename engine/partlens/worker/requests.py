@@ -33,6 +33,8 @@ class Request(Generic[Answer]):
 class CreateDemo(Request[None]):
     """Fill a new or empty project with the demo."""
 
+    kind: str | None = None  # else the project's own
+
 
 @dataclass(frozen=True)
 class Train(Request[Run]):

@@ -146,7 +146,7 @@ def _developed(image: Image.Image, scene: Scene, is_faded: bool, random: np.rand
 def triangulate(
     scene: Scene, shots: Sequence[Shot], random: np.random.Generator
 ) -> tuple[Cloud, Cameras, Observations]:
-    """As structure from motion would: each photo's keypoints, matched in those that see them from much the same place."""
+    """As COLMAP would: each photo's keypoints, matched in the photos that see them from much the same place."""
     sizes = np.array([shot.panels.shape[::-1] for shot in shots])
     focals = np.array([[shot.focal] * 2 for shot in shots])
     cameras = Cameras.without_distortion(np.array([shot.pose for shot in shots]), sizes, np.hstack([focals, sizes / 2]))

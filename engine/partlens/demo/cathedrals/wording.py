@@ -1,4 +1,4 @@
-"""Captions and categories as people write them on Commons: loose, partial and sometimes wrong. All names are invented."""
+"""Captions and categories as on Commons: loose, partial and sometimes wrong. All names are invented."""
 
 from collections.abc import Mapping
 from typing import NamedTuple

@@ -66,7 +66,8 @@ def test_a_batch_holds_its_items_as_they_are_now(project, tmp_path):
         assert labels(batch, "c")[-2:] == [ARM, LEG]
 
 
-def test_shares_hold_each_item_once():
-    assert sorted(each for number in (1, 2, 3) for each in share_of(project, range(10), number, 3)) == list(range(10))
+def test_shares_hold_each_item_once(project):
+    items = fill(project, "abcde")
+    assert sorted(each for number in (1, 2, 3) for each in share_of(project, items, number, 3)) == items
     with pytest.raises(InputError):
-        share_of(project, range(10), 0, 3)
+        share_of(project, items, 0, 3)

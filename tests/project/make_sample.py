@@ -1,4 +1,4 @@
-"""Writes the tiny project of today's format into `samples/`. Run it once for each new format version.
+"""Writes a tiny project of each kind, in today's format, into `samples/`. Run it once for each new format version.
 
 PYTHONPATH=tests python tests/project/make_sample.py
 """
@@ -12,13 +12,18 @@ import numpy as np
 from partlens.cloud import Cloud, Mesh, Orientation
 from partlens.exchange.team_export import export_edits
 from partlens.exchange.team_merge import merge_edits
+from partlens.landmarks import concepts
+from partlens.landmarks.mining import mine
+from partlens.landmarks.truth import store_masks
 from partlens.project import Project, StoredDescription, Suggestion
 from partlens.project.copies import back_up
 from partlens.project.database import FORMAT_VERSION
 from partlens.project.examples import pin_examples
+from partlens.project.photos import WHOLE, NewPhoto, add_photos, set_identity
 from partlens.project.taxonomy_edits import add_part, change_part, merge_parts
 from partlens.shapes.review_decisions import decide
 from partlens.shapes.review_queue import Card
+from support.spots import add_church, new_photo
 from support.store import ARM, BACK, BASE, LEG, SEAT, fill, label, label_points, new_item
 
 
@@ -33,7 +38,7 @@ def scan():
     return replace(new_item("façade", 0, segment_names={3: "Wing"}, source="scan.ply", **details), cloud=cloud)
 
 
-def make(project, scratch):
+def shapes(project, scratch):
     a, b = fill(project)
     [third] = project.add_items([scan()])
     project.suggest([Suggestion(b.id, 3, ARM, 0.75, "templates")])
@@ -64,7 +69,33 @@ def make(project, scratch):
     project.history.undo()
 
 
+def photos(project, scratch):
+    first, second, _ = add_photos(
+        project,
+        [
+            new_photo("red", captions=["A red coat", "rot"], identity="set/1", split="train", details={"author": "Ö"}),
+            new_photo("blue", captions=["A blue coat"], identity="set/2", split="test"),
+            NewPhoto("lost"),
+        ],
+    )
+    with project.edit("Annotate") as edit:
+        set_identity(edit, second, "set/1")
+        edit.change_caption(project.captions(first)[1], None)
+
+
+def landmarks(project, scratch):
+    first, second, *_ = add_church(project, "a")
+    store_masks(project, {first: np.eye(2, dtype=np.uint8)})
+    mine(project, nouns=["portal", "nave", "facade", "evening"])
+    with project.edit("Correct") as edit:
+        concepts.merge(edit, "facade", "portal")
+        concepts.set_side(edit, "evening", "exterior")
+        edit.label(second, [WHOLE], "landmark/nave")
+        edit.label_points(project.item("a"), np.array([1, 4]), "landmark/portal")
+
+
 if __name__ == "__main__":
-    root = Path(__file__).with_name("samples") / f"format-{FORMAT_VERSION}"
-    with tempfile.TemporaryDirectory() as folder, Project.create(root, author="tester") as created:
-        make(created, Path(folder))
+    for make in (shapes, photos, landmarks):
+        root = Path(__file__).with_name("samples") / f"format-{FORMAT_VERSION}-{make.__name__}"
+        with tempfile.TemporaryDirectory() as folder, Project.create(root, make.__name__, "tester") as created:
+            make(created, Path(folder))

@@ -19,7 +19,7 @@ from partlens.project.taxonomy import built_in_parts
 from partlens.search.results import SAVED_QUERIES
 
 SHAPES, CATHEDRALS = 1200, 6
-_PROJECT_FILES = ("cache.sqlite", "runs", "shards", FILE_NAME)
+_PROJECT_FILES = ("cache.sqlite", "cache.sqlite-journal", "runs", "shards", f"{FILE_NAME}-journal", FILE_NAME)
 SHIPPED_RUN = partlens_resources.ROOT / "demo" / "run"
 SHIPPED_INDEX = partlens_resources.ROOT / "demo" / "index.npz"
 

@@ -22,6 +22,7 @@ from partlens.progress import Progress, silent, track
 _WORD = "sparse|colmap|sfm|models?|reconstructions?|dense|(un)?distorted|te?xt|bin|binary|images?|imgs|photos|pictures"
 _GENERIC = rf"\d{{1,2}}|({_WORD})([-_ ]?\d{{1,2}}|[-_ ]({_WORD}))?"
 _WIKI_MODELS = "wikiscenes3d"
+MISSING = "missing"  # the layout of a photo that only a model tells of
 _STAGE = "Looking for landmarks"
 
 
@@ -183,7 +184,7 @@ class _Search:
             if name not in photos:
                 path = self._missing.setdefault((landmark, *_parts(name)), files["images"].joinpath(*_parts(name)))
                 photos[name] = path
-                self.records[path] = PhotoRecord(path, path.stem, landmark=landmark, layout="missing")
+                self.records[path] = PhotoRecord(path, path.stem, landmark=landmark, layout=MISSING)
         if home not in self._served and (home / "images").is_symlink():
             self.found.notes.append(f"{home / 'images'} is a link. Name it as a source too, to import its photos.")
         self.found.models.append(FoundModel(files, landmark, photos))

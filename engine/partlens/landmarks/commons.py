@@ -94,8 +94,8 @@ def _list_files(
                 else:
                     too_deep.add(name)
             elif member["ns"] == _FILE and name.lower().endswith(SUFFIXES):
-                if len(files.setdefault(member["pageid"], _File(0, name, ())).categories) < len(path):
-                    files[member["pageid"]] = _File(member["pageid"], name, path)
+                file = _File(member["pageid"], name, path)
+                files[file.id] = max(files.get(file.id, file), file, key=lambda each: len(each.categories))
     by_category: dict[tuple[str, ...], list[_File]] = {}
     for file in files.values():
         by_category.setdefault(file.categories, []).append(file)

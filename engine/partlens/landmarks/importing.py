@@ -1,18 +1,20 @@
 """Importing landmarks: COLMAP models with their photos, WikiScenes, and folders of photos to reconstruct."""
 
 import json
+import os
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
 
-from partlens.errors import InputError
+from partlens.errors import Cancelled, InputError
 from partlens.exchange.options import ImportOptions, ImportReport, Refusal, counted
 from partlens.exchange.preview import Preview
 from partlens.formats.captions import tidy
 from partlens.formats.colmap import read_model
 from partlens.formats.photo_sets import PhotoRecord
-from partlens.formats.sites import FoundModel, FoundSites, find_sites
+from partlens.formats.sites import MISSING, FoundModel, FoundSites, find_sites
 from partlens.landmarks.reconstructing import reconstruct_all, unbuilt_landmarks
 from partlens.landmarks.reconstruction import photos_of, reconstructions_in
 from partlens.landmarks.splits import by_landmark, unseen_landmarks
@@ -40,35 +42,38 @@ def import_landmarks(
     options, before = options or ImportOptions(), photos_in(project, removed=True)
     found = _find(sources, options, before, progress)
     report = ImportReport(refused=_refusals(found), notes=found.notes, noun="photo")
-    items = store_records(project, found.records, report, progress)
-    own = [photo.item for photo in photos_in(project, removed=True) if photo.landmark == tidy(options.landmark or "")]
-    for path in {path.resolve(): path for path in found.caption_files}.values():
-        _add_table(project, path, _named_by(project, path, items) if items or not own else own, report)
-    _add_masks(project, found.masks, items, report)
-
-    added = [_add_model(project, model, items, report, progress) for model in found.models]
-    present = {item.id for item in items.values()}
-    for item, _ in reconstructions_in(project):
-        if present.intersection(photos_of(project, item).tolist()) and (odd := settle_turns(project, item, progress)):
-            what = f"{counted(len(odd), 'photo')}, such as '{odd[0]}', have other proportions than their cameras"
-            report.notes.append(f"{item.name}: {what}. If they were cropped, points will fall on the wrong pixels.")
+    start = project.revision
+    try:
+        items = store_records(project, [each for each in found.records if each.layout != MISSING], report, progress)
+        added = []
+        for _, models in groupby(found.models, lambda model: model.landmark):
+            added += _add_models(project, list(models), items, report, progress)
+        _add_tables(project, found.caption_files, options.landmark, items, report)
+        _add_masks(project, found.masks, items, report)
+        present = {item.id for item in items.values()}
+        _settle(project, present, report, progress)
+    except (Cancelled, KeyboardInterrupt):  # what has come in must not be shown with its points on the wrong pixels
+        _settle(project, {item.id for item in project.items_changed_since(start)}, report, silent)
+        raise
     unbuilt = sorted(found.loose.intersection(unbuilt_landmarks(project)))
     report.notes[:0] = [outcome.summary() for outcome in reconstruct_all(project, unbuilt, progress)]
-    _sum_up(project, [item for item in added if item], present, report)
+    _sum_up(project, added, present, report)
     return report
 
 
 def store_records(
     project: Project, records: Sequence[PhotoRecord], report: ImportReport, progress: Progress
 ) -> dict[Path, Item]:
-    """Each photo's item by its record's path. One whose file is absent or refused is kept as a missing photo."""
+    """The item of each photo that was not refused, by its record's path. An absent file makes a missing photo."""
     listed = {record.landmark for record in records if record.split == "test"}
     listed -= {record.landmark for record in records if record.split in ("train", "val")}
     unseen = unseen_landmarks(photos_in(project)) | listed  # a new photo must not bring such a landmark into training
     records = [each._replace(split=each.split or "test") if each.landmark in unseen else each for each in records]
     stored = store_photos(project, records, report, progress, keep_missing=True)
     items = {record.path: item for record, item in zip(records, stored, strict=True) if item}
-    _fill_gaps(project, [(items[record.path], record) for record in records if record.path in items])
+    pairs = [(items[record.path], record) for record in records if record.path in items]
+    unlisted = [photo.item for photo in photos_in(project) if photo.landmark in listed] if listed else []
+    _fill_gaps(project, pairs + [(item, PhotoRecord(Path(), item.name, split="test")) for item in unlisted])
     report.notes += make_splits(project, only_join=True)[1]
     return items
 
@@ -78,7 +83,7 @@ def preview_landmarks(
 ) -> Preview:
     """Lists every file and checks every model, but reads only a few photos."""
     found = _find(sources, options, photos_in(project) if project else [], progress)
-    there = [record for record in found.records if record.path.is_file()]
+    there = [record for record in found.records if os.path.isfile(record.path)]  # noqa: PTH113
     refused, notes = _refusals(found), []
     if landmarks := list(dict.fromkeys(record.landmark for record in found.records)):
         names = ", ".join(landmarks[:6]) + ", ..." * (len(landmarks) > 6)
@@ -136,10 +141,15 @@ def _fill_gaps(project: Project, pairs: Sequence[tuple[Item, PhotoRecord]]) -> N
                 edit.set_split(item, split)
 
 
-def _named_by(project: Project, table: Path, items: Mapping[Path, Item]) -> list[Item]:
-    """The photos that a table may mean. Landmarks often have the same file names, so those beside it come first."""
-    beside = [item for path, item in items.items() if path.is_relative_to(table.absolute().parent)]
-    return beside or list(items.values()) or [photo.item for photo in photos_in(project, removed=True)]
+def _add_tables(
+    project: Project, tables: Sequence[Path], landmark: str | None, items: Mapping[Path, Item], report: ImportReport
+) -> None:
+    """Landmarks often have the same file names, so a table means the photos beside it, if there are any."""
+    photos = photos_in(project, removed=True) if tables else []
+    known = [photo.item for photo in photos if not landmark or photo.landmark == tidy(landmark)]
+    for table in {path.resolve(): path.absolute() for path in tables}.values():
+        beside = [item for path, item in items.items() if path.is_relative_to(table.parent)]
+        _add_table(project, table, beside or list(items.values()) or known, report)
 
 
 def _add_table(project: Project, path: Path, photos: Sequence[Item], report: ImportReport) -> None:
@@ -158,24 +168,39 @@ def _add_masks(project: Project, masks: Mapping[Path, Path], items: Mapping[Path
             report.refused.append(Refusal(str(path), str(error)))
 
 
-def _add_model(
-    project: Project, found: FoundModel, items: dict[Path, Item], report: ImportReport, progress: Progress
-) -> Item | None:
-    try:
-        model = read_model(found.files, progress)
-    except InputError as error:
-        report.refused.append(Refusal(str(found.folder), str(error)))
-        return None
-    if not len(model.cloud) or not model.names:
-        report.notes.append(f"{found.folder} has no {'points' if model.names else 'cameras'}, so it was left out.")
-        return None
-    # A photo whose file was refused is kept as a missing one, so that its view and its tracks stay.
-    damaged = [path for path in dict.fromkeys(found.photos.values()) if path not in items]
-    records = [PhotoRecord(path / path.name, path.stem, landmark=found.landmark) for path in damaged]
-    if records:
-        items |= {path.parent: item for path, item in store_records(project, records, report, silent).items()}
-    photos = [items[found.photos[name]] for name in model.names]
-    return store_model(project, model, found.landmark, photos, found.folder)
+def _add_models(
+    project: Project, models: Sequence[FoundModel], items: dict[Path, Item], report: ImportReport, progress: Progress
+) -> list[Item]:
+    """One landmark's. A photo whose file is absent or was refused is kept as a missing one, so that its tracks stay."""
+    read = []
+    for found in models:
+        try:
+            model = read_model(found.files, progress)
+        except InputError as error:
+            report.refused.append(Refusal(str(found.folder), str(error)))
+            continue
+        if len(model.cloud) and model.names:
+            read.append((found, model))
+        else:
+            report.notes.append(f"{found.folder} has no {'points' if model.names else 'cameras'}, so it was left out.")
+    lacking = dict.fromkeys(path for found, _ in read for path in found.photos.values() if path not in items)
+    places = {path / path.name if os.path.isfile(path) else path: path for path in lacking}  # noqa: PTH113 (never raises)
+    if records := [PhotoRecord(place, place.stem, landmark=models[0].landmark) for place in places]:
+        items |= {places[place]: item for place, item in store_records(project, records, report, progress).items()}
+    added = (
+        store_model(project, model, found.landmark, [items[found.photos[name]] for name in model.names], found.folder)
+        for found, model in read
+    )
+    return [item for item in added if item]
+
+
+def _settle(project: Project, touched: set[int], report: ImportReport, progress: Progress) -> None:
+    """Settle the turns of the reconstructions that are among the items, or have photos among them."""
+    for item, _ in reconstructions_in(project, removed=True):
+        is_touched = not touched.isdisjoint([item.id, *photos_of(project, item).tolist()])
+        if is_touched and (odd := settle_turns(project, item, progress)):
+            what = f"the proportions of {counted(len(odd), 'photo')}, such as '{odd[0]}', are not their cameras'"
+            report.notes.append(f"{item.name}: {what}. If they were cropped, points will fall on the wrong pixels.")
 
 
 def _sum_up(project: Project, added: Sequence[Item], present: set[int], report: ImportReport) -> None:

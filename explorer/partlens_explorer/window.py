@@ -4,7 +4,7 @@ from importlib import import_module
 
 from partlens.project import Project
 from partlens_explorer.actions.items import flag_actions, history_actions
-from partlens_explorer.panels import commands, exporting, general, importing
+from partlens_explorer.panels import commands, exporting, general, importing, sites
 from partlens_explorer.panels.shell import Shell
 from partlens_explorer.panels.widgets import tool_button
 from partlens_explorer.panels.workbench import teams
@@ -19,6 +19,7 @@ def make_window(project: Project, home: Home) -> Shell:
         *general.project_actions(shell), *history_actions(shell.document, shell.open_item), *flag_actions(shell.edits)
     )
     importing.install(shell)
+    sites.install(shell)
     exporting.install(shell)
     layout.install(shell)
     teams.install(shell)

@@ -1,5 +1,7 @@
 """The window of a project of landmarks."""
 
+from partlens.project.runs import active_run
+from partlens.worker.requests import CreateDemo
 from partlens_explorer.actions import Action
 from partlens_explorer.actions.landmarks import concept_actions, look_actions, selection_actions, site_actions
 from partlens_explorer.panels import search, train
@@ -9,6 +11,7 @@ from partlens_explorer.panels.landmarks import concepts
 from partlens_explorer.panels.landmarks.card import LabelledCard
 from partlens_explorer.panels.landmarks.label_tab import LabelTab
 from partlens_explorer.panels.landmarks.place import PlaceTab
+from partlens_explorer.panels.landmarks.reconstructing import reconstruct_action
 from partlens_explorer.panels.landmarks.review import ReviewTab
 from partlens_explorer.panels.landmarks.stage import LandmarkStage
 from partlens_explorer.panels.shell import Shell
@@ -26,6 +29,7 @@ def install(shell: Shell) -> None:
     shell.commands.add(
         *concept_actions(tour, shell.pick_part),
         concepts.mining_action(shell),
+        reconstruct_action(shell),
         *selection_actions(tour, shell.scene),
         *site_actions(tour, shell.photo),
         *look_actions(tour),
@@ -78,3 +82,6 @@ def install(shell: Shell) -> None:
     shell.document.reverted.connect(show_undone)
     tour.site.point_picked.connect(show_point)
     tour.site.list_again()
+    with shell.notices.reporting():
+        if shell.project.root == shell.home.landmark_demo and not active_run(shell.project):
+            shell.jobs.start(CreateDemo(shell.project.root, kind="landmarks"), "Making the demo")

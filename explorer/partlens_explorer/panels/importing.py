@@ -1,5 +1,6 @@
 """Importing: dropped or chosen files, a preview with options, and the report."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -88,7 +89,7 @@ class ImportDialog(Dialog):
         self.points.setGroupSeparatorShown(True)
         self.level = choices("PartNet level", {f"PartNet level {level}": level for level in (1, 2, 3)})
         self.into = choices("Project", {f"This project ({shell.project.root.name})": False, "A new project": True})
-        self.into.setCurrentIndex(shell.project.root == shell.home.demo)
+        self.into.setCurrentIndex(shell.home.is_demo(shell.project.root))
         self.suggest = QCheckBox("Suggest parts for the unnamed segments", checked=True)
         self.level.hide()
         fields: dict[str, QWidget | QLayout] = {
@@ -193,36 +194,49 @@ class ImportDialog(Dialog):
 def _open_and_import(
     shell: Shell, sources: tuple[Path, ...], options: ImportOptions, is_new: bool, suggest: bool, kind: str
 ) -> None:
-    """Import in a window of the right kind."""
+    root = shell.home.project_for(sources[0], kind) if is_new else None
+    in_window_of(
+        shell, kind, root, partial(_import, sources, replace(options, kind=kind), suggest and kind == "shapes")
+    )
+
+
+def in_window_of(shell: Shell, kind: str, root: Path | None, then: Callable[[Shell], object]) -> None:
+    """Hand `then` a window of this kind on another project, or else on this one, which must be empty or of the kind."""
 
     def start(window: Shell) -> None:
         if window.kind == kind:
-            _import(sources, replace(options, kind=kind), suggest and kind == "shapes", window)
+            then(window)
         else:
             window.project.become(kind)
             window.open_project(window.project.root, start)
 
     with shell.notices.reporting():
-        if is_new:
-            shell.open_project(shell.home.project_for(sources[0], kind), start)
+        if root:
+            shell.open_project(root, start)
         else:
             start(shell)
 
 
+def show_import_report(shell: Shell, report: ImportReport) -> str:
+    """Answers with its headline."""
+    headline = report.summary().splitlines()[0]
+    shell.notices.tell(headline)
+    sections = {
+        f"Refused: {len(report.refused):,}": [(each.source, each.reason) for each in report.refused],
+        "Copies of each other": [(f"{each.item} and {each.of}", "") for each in report.duplicates],
+        f"Nearly the same {report.noun} in two splits, which flatters scores": [
+            (f"{each.item} and {each.of}", "") for each in report.near_duplicates
+        ],
+        "Notes": [(note, "") for note in report.notes],
+    }
+    if any(sections.values()):
+        show_report(shell, "Nothing was imported" if report.failed else "Import finished", headline, sections)
+    return headline
+
+
 def _import(sources: tuple[Path, ...], options: ImportOptions, suggest: bool, shell: Shell) -> None:
     def finish(report: ImportReport) -> None:
-        headline = report.summary().splitlines()[0]
-        shell.notices.tell(headline)
-        sections = {
-            f"Refused: {len(report.refused):,}": [(each.source, each.reason) for each in report.refused],
-            "Copies of each other": [(f"{each.item} and {each.of}", "") for each in report.duplicates],
-            f"Nearly the same {report.noun} in two splits, which flatters scores": [
-                (f"{each.item} and {each.of}", "") for each in report.near_duplicates
-            ],
-            "Notes": [(note, "") for note in report.notes],
-        }
-        if any(sections.values()):
-            show_report(shell, "Nothing was imported" if report.failed else "Import finished", headline, sections)
+        headline = show_import_report(shell, report)
         if suggest and report.imported:
             request = MapParts(shell.project.root)
             shell.jobs.start(request, "Suggesting parts", lambda said: shell.notices.tell(f"{headline} {said}"))

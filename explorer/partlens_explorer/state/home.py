@@ -15,12 +15,16 @@ class Home:
     def __init__(self, folder: Path) -> None:
         self._folder = folder.resolve()
         self.demo = self._folder / "Demo"
+        self.landmark_demo = self._folder / "Demo of landmarks"
         self.settings = QSettings(str(self._folder / "settings.ini"), QSettings.Format.IniFormat)
 
     @property
     def recent(self) -> list[Path]:
         """The projects that have been opened, newest first."""
         return [Path(root) for root in json.loads(str(self.settings.value("recent", "[]")))]
+
+    def is_demo(self, root: Path) -> bool:
+        return root in (self.demo, self.landmark_demo)
 
     def remember(self, root: Path) -> None:
         roots = [root, *(each for each in self.recent if each != root)]

@@ -94,8 +94,7 @@ def _coding(
     full = np.array([rgb(swatch.colour) for swatch in swatches])
     table = np.vstack([full + paler * (255 - full), full]).astype(np.uint8)
     entries = labels + 1 + found.painted * np.int16(len(swatches))
-    counts = np.bincount(entries.ravel(), minlength=len(table)).reshape(2, -1)
-    counts[0, 0] = 0  # merely unlabelled
+    counts = np.bincount(entries[entries > 0], minlength=len(table)).reshape(2, -1)  # 0 is merely unlabelled
     shares = counts.sum(axis=0) / labels.size
     legend = [
         Swatch(f"{text} {share_text(share)}", colour)

@@ -30,8 +30,8 @@ class Target(Enum):
 class Labelling:
     def __init__(self, document: Document, scene: Scene, photo: OpenPhoto, site: Site) -> None:
         self._document, self._scene, self._photo, self._site = document, scene, photo, site
-        self._labels: dict[int, PhotoLabel] = {}
-        self._revision = document.seen
+        self._labels: dict[Item, PhotoLabel] = {}
+        self._parts = document.parts
 
     @property
     def target(self) -> Target:
@@ -42,12 +42,12 @@ class Labelling:
 
     def label_of(self, item: Item) -> PhotoLabel:
         """Quick enough to call while painting."""
-        if self._revision != self._document.seen or len(self._labels) > _KEPT:
-            self._labels, self._revision = {}, self._document.seen
-        if item.id not in self._labels:
+        if self._parts is not self._document.parts or len(self._labels) > _KEPT:
+            self._labels, self._parts = {}, self._document.parts
+        if item not in self._labels:  # an item's revision is part of it
             project = self._document.project
-            self._labels |= photo_labels(project, [photo_of(project, item)])
-        return self._labels[item.id]
+            self._labels[item] = photo_labels(project, [photo_of(project, item)])[item.id]
+        return self._labels[item]
 
     def texts_of(self, item: Item) -> list[tuple[str, str]]:
         """Those that its label is read from, each with its source."""

@@ -14,7 +14,7 @@ from partlens.landmarks.reconstruction import Reconstruction
 _FIRST_CAMERA = Camera(14, 14)
 _MARGIN = 0.12  # of the diagonal, around the box that holds nearly all points
 _MOST_SHRINKING = 1.9  # of the building, for the sake of having its cameras in the picture
-_WIDEST_SPACING = 0.006  # of the diagonal; features cluster, so larger splats would hide one another
+_WIDEST_SPACING = (500, 5000), (0.012, 0.006)  # by the number of points; features cluster, so large splats hide them
 _PYRAMID_SIZES = (0.015, 0.05)  # of the diagonal
 
 
@@ -35,7 +35,7 @@ def setting_of(reconstruction: Reconstruction) -> Setting:
     for column, (low, high) in zip(points.T, np.percentile(detail.sample(points), [2, 98], axis=0).T, strict=True):
         body &= (column >= low - _MARGIN) & (column <= high + _MARGIN)
     surroundings = _with_cameras(detail.sample(points, body), centres)
-    visibility = Visibility(points, min(detail.spacing(points), _WIDEST_SPACING))
+    visibility = Visibility(points, min(detail.spacing(points), float(np.interp(len(points), *_WIDEST_SPACING))))
     return Setting(visibility, body, surroundings, _FIRST_CAMERA, _pyramids(reconstruction, centres))
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPolygonF
 
 from partlens.geometry.selection import Picker, Position
 
@@ -33,9 +33,10 @@ class Frusta:
         self._drawn_whole = np.zeros(len(self.pyramids), bool)
         self._drawn_whole[:: len(self.pyramids) // _MOST_PYRAMIDS + 1] = True
         self._seen: _Seen | None = None
+        self._sheet: tuple[_Seen, QColor, QPixmap] | None = None  # a brush repaints the overlay at every step
 
     def at(self, picker: Picker, position: Position) -> int | None:
-        """The camera at a position. Only a pyramid can be clicked where it covers a point; a dot gives way."""
+        """The camera at a position. A crowd of cameras gives way to the points behind it, or it would cover them all."""
         if not self.shown or not len(self.pyramids):
             return None
         seen = self._look(picker)
@@ -46,7 +47,8 @@ class Frusta:
         free = seen.inside & ~seen.covered
         for hit, distances in ((boxed & self._whole(), middles), (tips <= _CLICK_REACH, tips)):
             if len(views := np.flatnonzero(hit & free)):
-                return int(views[distances[views].argmin()])
+                gives_way = not self._drawn_whole.all() and picker.row_at(position) >= 0
+                return None if gives_way else int(views[distances[views].argmin()])
         return None
 
     def position_of(self, picker: Picker, view: int) -> QPointF:
@@ -55,17 +57,11 @@ class Frusta:
     def paint(self, painter: QPainter, picker: Picker, ink: QColor, accent: QColor, point: QPointF | None) -> None:
         if not self.shown or not len(self.pyramids):
             return
-        _, corners, inside, covered = self._look(picker)
+        seen = _, corners, inside, _ = self._look(picker)
+        if self._sheet is None or self._sheet[0] is not seen or self._sheet[1] != ink:
+            self._sheet = seen, ink, self._draw_all(seen, ink, painter.device().devicePixelRatioF())
+        painter.drawPixmap(0, 0, self._sheet[2])
         painter.save()
-        for which, opacity in ((inside & covered, 0.1), (inside & ~covered, 0.42)):
-            painter.setOpacity(opacity)
-            painter.setPen(QPen(ink, 1))
-            painter.drawLines(_lines(corners[which & self._drawn_whole]))
-            painter.setOpacity(0.6 * opacity)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-            painter.setPen(QPen(ink, 2))
-            painter.drawPoints([QPointF(x, y) for x, y in corners[which & ~self._drawn_whole, 0].tolist()])
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         witnesses = self.witnesses[:: len(self.witnesses) // _MOST_RAYS + 1]
         painter.setPen(QPen(accent, 1))
         if point is not None:
@@ -82,6 +78,22 @@ class Frusta:
                 painter.setPen(QPen(colour, 1.8, c=Qt.PenCapStyle.RoundCap))
                 painter.drawLines(_lines(corners[[view]]))
         painter.restore()
+
+    def _draw_all(self, seen: _Seen, ink: QColor, scale: float) -> QPixmap:
+        sheet = QPixmap(*(round(scale * side) for side in seen.picker.viewpoint.size))
+        sheet.setDevicePixelRatio(scale)
+        sheet.fill(Qt.GlobalColor.transparent)
+        with QPainter(sheet) as painter:
+            for which, opacity in ((seen.inside & seen.covered, 0.12), (seen.inside & ~seen.covered, 0.45)):
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setOpacity(opacity)
+                painter.setPen(QPen(ink, 1))
+                painter.drawLines(_lines(seen.corners[which & self._drawn_whole]))
+                x, y = seen.corners[which & ~self._drawn_whole, 0].T.astype(float, order="C")
+                if len(x):
+                    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+                    painter.drawPointsNp(x, y)
+        return sheet
 
     def _whole(self) -> np.ndarray:
         whole = self._drawn_whole.copy()

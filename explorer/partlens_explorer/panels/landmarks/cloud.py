@@ -12,7 +12,6 @@ from partlens_explorer.actions import Action
 from partlens_explorer.panels.selection_tools import HINTS, camera_actions, fill_tool_bar, held, join_strokes
 from partlens_explorer.panels.shell import Shell
 from partlens_explorer.panels.widgets import column, frame, row, tool_button, tooltip
-from partlens_explorer.state.heat import faded
 from partlens_explorer.state.landmark_colours import Coloured
 from partlens_explorer.state.landmark_tour import Tour
 from partlens_explorer.state.selecting import Tool
@@ -61,7 +60,7 @@ class CloudPane(QWidget):
         shown, seen = self._tour.looks.points(), self._site.seen if self._site.placed else None
         if shown and seen:
             paper = QColor(self._shell.theme.colours.canvas).lightness()
-            colours = faded(np.arange(256, dtype=np.uint8), np.array(0.12), paper).take(shown.colours)
+            colours = shown.colours // 4 + np.uint8(0.75 * paper)
             colours[seen.points] = shown.colours[seen.points]
             self._shell.view.set_colours(colours)
         elif shown:

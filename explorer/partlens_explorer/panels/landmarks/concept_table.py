@@ -6,7 +6,10 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from partlens.landmarks.concepts import ConceptRow, side_of
+from partlens.landmarks.concepts import ConceptRow, side_of, terms_of
+from partlens.landmarks.labelling import mentions_in
+from partlens.landmarks.words import Vocabulary
+from partlens.project import Item
 from partlens.project.photos import photo_of
 from partlens_explorer.panels.grid import draw_fitted, draw_text
 from partlens_explorer.panels.shell import Shell
@@ -44,13 +47,21 @@ class ConceptModel(QAbstractTableModel):
         self.rows = rows
         self.endResetModel()
 
-    def examples_of(self, row: ConceptRow, most: int) -> list[int]:
-        """Of a concept, photos that have its label now. Of a candidate, those that mining found it in."""
-        if not (row.kept and row.part):
-            return list(row.examples[:most])
-        photos = (self.labelled or {}).get(row.part.id, ())
-        typical = [each for each in row.examples if each in photos]
-        return list(dict.fromkeys([*typical, *photos[:: len(photos) // most + 1], *photos[:most]]))[:most]
+    def examples_of(self, row: ConceptRow, most: int) -> tuple[list[Item], list[str]]:
+        """Photos or, where all their files are missing, texts that have the word.
+
+        A concept's are photos that have its label now, and a candidate's those that mining found it in.
+        """
+        ids, project = list(row.examples), self._shell.project
+        if row.kept and row.part:
+            own = (self.labelled or {}).get(row.part.id, ())
+            ids = [*(each for each in ids if each in own), *own[:: len(own) // most + 1], *own[:most]]
+        photos = [photo_of(project, project.item(each)) for each in dict.fromkeys(ids)]
+        if pictures := [photo.item for photo in photos if not (photo.missing or photo.item.removed)]:
+            return pictures[:most], []
+        words = Vocabulary({row.word: terms_of(row.part) if row.part else [row.word]})
+        texts = (found[-1].text for found in mentions_in(project, photos, words).values() if found)
+        return [], list(dict.fromkeys(" ".join(text.split()) for text in texts))[:most]
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.rows)
@@ -99,8 +110,6 @@ def _alignment(place: int) -> Qt.AlignmentFlag:
 
 
 class _Pictures(QStyledItemDelegate):
-    """Where the photos' files are missing, their words stand in."""
-
     def __init__(self, shell: Shell, model: ConceptModel) -> None:
         super().__init__(shell)
         self._shell, self._model = shell, model
@@ -109,17 +118,16 @@ class _Pictures(QStyledItemDelegate):
         super().paint(painter, option, index)
         shell, area = self._shell, QRectF(option.rect).adjusted(18, 4, 0, -4)
         width = area.height() / shell.thumbnails.tallness
-        ids = self._model.examples_of(self._model.rows[index.row()], max(int(area.width() // (width + 4)), 1))
-        photos = [photo_of(shell.project, shell.project.item(each)) for each in ids]
+        row, room = self._model.rows[index.row()], max(int(area.width() // (width + 4)), 2)
+        photos, texts = self._model.examples_of(row, room)
         painter.save()
+        painter.setClipRect(option.rect)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        for place, photo in enumerate(each for each in photos if not each.missing):
+        for place, photo in enumerate(photos):
             box = QRectF(area.left() + place * (width + 4), area.top(), width, area.height())
-            draw_fitted(painter, box, shell.thumbnails.get(photo.item))
-        if all(photo.missing for photo in photos):
-            leaves = list(dict.fromkeys(leaf for photo in photos for leaf in photo.categories[-1:]))
-            for leaf, side in zip(leaves, (Qt.AlignmentFlag.AlignTop, Qt.AlignmentFlag.AlignBottom), strict=False):
-                draw_text(painter, area.toRect().adjusted(0, 6, -6, -6), leaf, shell.theme.colours.muted, side)
+            draw_fitted(painter, box, shell.thumbnails.get(photo))
+        for text, side in zip(texts, (Qt.AlignmentFlag.AlignTop, Qt.AlignmentFlag.AlignBottom), strict=False):
+            draw_text(painter, area.toRect().adjusted(0, 6, -6, -6), text, shell.theme.colours.muted, side)
         painter.restore()
 
 

@@ -37,7 +37,7 @@ from partlens_explorer.state.landmark_labels import photos_by_concept
 from partlens_explorer.state.landmark_tour import Tour
 
 WORKSPACE = "Concepts"
-_EXAMPLES = 9
+_EXAMPLES, _LONGEST_QUOTE = 9, 160
 _KEYS = ("K keeps", "X drops", "M merges", "N renames", "S synonyms", "I interior", "E exterior", "Enter its photos")
 
 
@@ -163,8 +163,8 @@ class ConceptsPage(QWidget):
         table = frame(column(top, self._pages, self._keys, spacing=10, margin=14), "card")
 
         self._title, self.reason = eliding("title"), label(role="muted", wrap=True)
-        self.examples = PhotoStrip(self._shell, 3)
-        self._evidence = frame(column(heading("Example photos"), self.examples, spacing=5))
+        self.examples, self._quotes = PhotoStrip(self._shell, 3), label(role="muted", wrap=True)
+        self._evidence = frame(column(heading("Examples"), self.examples, self._quotes, spacing=5))
         fields = form({"Name": self.name, "Synonyms": self.synonyms, "Side": self.side, "Merge": self.into})
         buttons = row(
             *(action_button(commands[f"concept-{name}"]) for name in ("keep", "drop", "photos")), STRETCH, spacing=6
@@ -233,9 +233,10 @@ class ConceptsPage(QWidget):
         self._shell.commands.refresh()
 
     def _show_examples(self) -> None:
-        ids = self.model.examples_of(self._edited, _EXAMPLES) if self._edited else []
-        self.examples.show_items(ids)
-        self._evidence.setVisible(bool(ids))
+        photos, texts = self.model.examples_of(self._edited, _EXAMPLES) if self._edited else ([], [])
+        self.examples.show_items([photo.id for photo in photos])
+        self._quotes.setText("\n".join(f"· {text[:_LONGEST_QUOTE]}" for text in texts))
+        self._evidence.setVisible(bool(photos or texts))
 
     def _commit(self) -> None:
         for box in (self.name, self.synonyms):

@@ -54,6 +54,7 @@ class PointPanel(QWidget):
         text.setContentsMargins(12, 0, 12, 0)
         layout = column(text, self.grid, spacing=2)
         layout.setStretch(1, 1)
+        layout.addStretch(0)
         self.grid.setViewportMargins(7, 0, 0, 0)
         self.setLayout(layout)
         self.grid.clicked.connect(lambda: tour.site.look_through())
@@ -78,6 +79,7 @@ class PointPanel(QWidget):
         point, found, photos = self._tour.site.point, self._tour.segmenting.points, len(self._tour.crops.sightings)
         self.title.setText(("A point's photos" if point is None else f"The point, in {count(photos, 'photo')}").upper())
         self._advice.setVisible(point is None)
+        self.grid.setVisible(point is not None)
         text = ""
         if point is not None and found and (found.source or found.painted[point]):
             place = found.labels[point]

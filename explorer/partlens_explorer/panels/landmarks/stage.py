@@ -62,7 +62,7 @@ class Chooser(QWidget):
 class LandmarkStage(QWidget):
     def __init__(self, shell: Shell, tour: Tour) -> None:
         super().__init__()
-        self._shell, self._tour, commands = shell, tour, shell.commands
+        self._shell, self.tour, commands = shell, tour, shell.commands
         self.cloud, self.photo = CloudPane(shell, tour), PhotoPane(shell, tour)
         self._panes = QStackedWidget()
         for pane in (self.cloud, self.photo):
@@ -130,11 +130,11 @@ class LandmarkStage(QWidget):
         self._show_place()
 
     def _list_landmarks(self) -> None:
-        self._tour.site.leave_photo()
+        self.tour.site.leave_photo()
         self.chooser.landmark.showPopup()
 
     def _show_place(self) -> None:
-        shell, site = self._shell, self._tour.site
+        shell, site = self._shell, self.tour.site
         pane = self.photo if site.through else self.cloud
         if pane is not self._panes.currentWidget():
             had_keys = self.isAncestorOf(shell.focusWidget() or shell)
@@ -146,16 +146,16 @@ class LandmarkStage(QWidget):
         self._where.setText(self._whereabouts())
         self._top.setVisible(shell.photo.item is not None or bool(site.reconstructions))
         self._bottom.setVisible(bool(site.reconstructions or shell.photo.image))
-        target = self._tour.labelling.target
-        self.digits.setVisible(bool(self._tour.concepts()) and (self.width() >= _ROOMY or target is not Target.NOTHING))
+        target = self.tour.labelling.target
+        self.digits.setVisible(bool(self.tour.concepts()) and (self.width() >= _ROOMY or target is not Target.NOTHING))
         self.digits.setText(digits_in_words(shell, target))
         styled(self.digits, "small" if target is Target.NOTHING else "target").style().polish(self.digits)
         shell.commands.refresh()
 
     def _whereabouts(self) -> str:
-        site = self._tour.site
+        site = self.tour.site
         if not site.reconstructions:
-            return "No 3D yet. Import a COLMAP model, or use File › Reconstruct."
+            return "No 3D yet. Import a COLMAP model, or reconstruct the photos (Ctrl+B)."
         if site.is_reading:
             return "Reading…"
         if not site.through:
@@ -163,8 +163,8 @@ class LandmarkStage(QWidget):
         return site.chosen.item.name if site.chosen and site.view is not None else "This photo is in no reconstruction."
 
     def _show_colours(self) -> None:
-        looks = self._tour.looks
-        shown: Coloured | None = (self.photo if self._tour.site.through else self.cloud).show_colours()
+        looks = self.tour.looks
+        shown: Coloured | None = (self.photo if self.tour.site.through else self.cloud).show_colours()
         self.legend.explain(shown.legend if shown else [], looks.remark)
         with QSignalBlocker(self.slider):
             self.slider.setValue(round(100 * looks.phi))

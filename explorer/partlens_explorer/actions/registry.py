@@ -1,16 +1,19 @@
 """The action record, and the table that turns records into Qt actions."""
 
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import qtawesome
-from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtCore import QEvent, QObject, Signal
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from partlens_explorer.state.notices import Notices
 
 MENUS = ("File", "Edit", "Select", "Label", "Item", "View", "Model", "Help")
+# On macOS, Qt's Ctrl is the Command key, with which the system keeps these for itself. Meta is the Control key.
+_INSTEAD = {f"Ctrl+{key}": f"Meta+{key}" for key in ("H", "M", "Tab") if sys.platform == "darwin"}
 _ONE_PRESS_EACH = ("Label", "Item/flags")  # a held key must not run through cards or items unseen
 
 
@@ -34,7 +37,7 @@ class Action:
 
     @property
     def sequences(self) -> list[QKeySequence]:
-        return [QKeySequence(keys) for keys in self.keys.split(" | ")]
+        return [QKeySequence(_INSTEAD.get(keys, keys)) for keys in self.keys.split(" | ")]
 
     @property
     def shown_keys(self) -> str:
@@ -50,6 +53,7 @@ class Actions(QObject):
         super().__init__(window)
         self._window, self._notices, self._applies = window, notices, applies
         self._running = self._closed = False
+        self._released: tuple[int, int] | None = None
         self._table: dict[str, tuple[Action, QAction]] = {}
 
     def __iter__(self) -> Iterator[Action]:
@@ -88,6 +92,19 @@ class Actions(QObject):
             action.setEnabled(self._applies(record) and (record.enabled is None or bool(record.enabled())))
             if record.checked:
                 action.setChecked(bool(record.checked()))
+
+    def is_held(self, event: QKeyEvent) -> bool:
+        """Whether this repeats a key that must be pressed anew. Pass it each release and each shortcut override.
+
+        X11 sends a repeat as a release and a press at one instant, and Qt often fails to mark them.
+        """
+        moment = event.key(), event.timestamp()
+        if event.type() == QEvent.Type.KeyRelease:
+            self._released = moment
+            return False
+        keys = QKeySequence(event.keyCombination())
+        single = (action for _, action in self._table.values() if action.isEnabled() and not action.autoRepeat())
+        return moment == self._released and event.timestamp() > 0 and any(keys in each.shortcuts() for each in single)
 
     def close(self) -> None:
         """Ask the records nothing more, as their project is about to close."""

@@ -19,20 +19,17 @@ from partlens_explorer.state.identities import IdentityEdits
 from partlens_explorer.state.word_heat import WordHeat
 
 LISTING = listings.WITH_IDENTITIES
-_BROWSER_SHARE = 0.34
 
 
 def install(shell: Shell) -> None:
     shell.edits = edits = IdentityEdits(shell.document, shell.photo)
     shell.stage = stage = PhotoStage(shell, "Folders of photos with or without captions, or a pedestrian data set.")
     browser, review = Browser(shell, ItemCard(shell)), CaptionReviewTab(shell)
-    shell.add_workspace(
-        "Annotate", "pencil-outline", "Correct captions and identities", side=browser, share=_BROWSER_SHARE
-    )
+    shell.add_workspace("Annotate", "pencil-outline", "Correct captions and identities", side=browser, share=0.34)
     shell.add_tab("Annotate", "Photo", IdentityTab(shell, edits))
     shell.add_tab("Annotate", "Review", review)
     history.install(shell)
-    inspect.install(shell, stage, browser, _BROWSER_SHARE)
+    inspect.install(shell, stage, browser)
 
     heat = WordHeat(shell.document, shell.jobs, shell.photo)
     searching = search.install(shell, partial(WordShowcase, heat=heat))

@@ -36,7 +36,9 @@ class PhotoStage(QStackedWidget):
         top.setContentsMargins(12, 3, 3, 3)
         top.setStretch(0, 1)
         self.addWidget(Welcome(shell, "image-multiple-outline", "Drop photos here", examples))
-        self.addWidget(frame(column(frame(top, "topbar"), self.view, self.bottom, spacing=0)))
+        viewer = column(frame(top, "topbar"), self.view, self.bottom, spacing=0)
+        viewer.setStretch(1, 1)
+        self.addWidget(frame(viewer))
         shell.photo.opened.connect(self._show)
         self._show()
 

@@ -95,6 +95,7 @@ class Shell(QMainWindow):
         self.workspace = ""
         self._workspaces: dict[str, _Workspace] = {}
         self._closed = False
+        self._sized: tuple[QWidget, float] | None = None
         self._lay_out()
         for signal in (
             *(self.document.changed, self.jobs.changed, self.colouring.changed, self.workspace_changed),
@@ -162,15 +163,18 @@ class Shell(QMainWindow):
     def show_workspace(self, name: str) -> None:
         if name == self.workspace:
             return
-        self.workspace, shown = name, self._workspaces[name]
+        self.workspace, shown, focused = name, self._workspaces[name], self.focusWidget()
         self._pages.setCurrentWidget(shown.page)
         if shown.side is not None:
-            if shown.side is not self._sides.currentWidget() or not self.isVisible():
+            if (shown.side, shown.side_share) != self._sized or not self.isVisible():
+                self._sized = shown.side, shown.side_share
                 side = round(shown.side_share * self.width())
                 self._splitter.setSizes([side, self.width() - side - _INSPECTOR_WIDTH, _INSPECTOR_WIDTH])
             self._sides.setCurrentWidget(shown.side)
             self._inspectors.setCurrentWidget(shown.tabs)
         self.workspace_changed.emit(name)
+        if self.stage.isVisible() and not (focused and focused.isVisible()):
+            self.stage.setFocus()  # Qt would choose a text field, which swallows the keys
 
     def pick_part(self, part: Part | None) -> None:
         if not any(handler(part) for handler in self.part_handlers):
@@ -200,9 +204,10 @@ class Shell(QMainWindow):
 
     def event(self, event: QEvent) -> bool:
         """Enter in a text field is the field's. Qt would give it to a shortcut, which would decide a review card."""
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
-            field = self.focusWidget()
-            if event.key() in _ENTER and field and (isinstance(field, QLineEdit) or field.findChild(QLineEdit)):
+        if isinstance(event, QKeyEvent) and event.type() != QEvent.Type.KeyPress:
+            field, is_held = self.focusWidget(), self.commands.is_held(event)
+            is_typed = event.key() in _ENTER and field and (isinstance(field, QLineEdit) or field.findChild(QLineEdit))
+            if event.type() == QEvent.Type.ShortcutOverride and (is_typed or is_held):
                 event.accept()
                 return True
         return super().event(event)

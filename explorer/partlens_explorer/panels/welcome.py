@@ -1,6 +1,8 @@
 """What the middle of the window says while nothing is open."""
 
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QLineEdit
 
 from partlens_explorer.panels.shell import Shell
 from partlens_explorer.panels.status import JobBar
@@ -19,6 +21,16 @@ class Welcome(EmptyState):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._explain()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.isHidden():  # it has made way for an item
+            QTimer.singleShot(0, self, self._hand_over)
+
+    def _hand_over(self) -> None:
+        """An empty window leaves the keyboard in the search box, which would swallow the keys."""
+        field = self._shell.focusWidget()
+        if isinstance(field, QLineEdit) and not field.text():
+            self._shell.stage.setFocus()
 
     def _explain(self) -> None:
         if not self.isVisible():

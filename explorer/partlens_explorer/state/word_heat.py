@@ -20,7 +20,7 @@ def heat_overlay(values: np.ndarray, smooth: bool = True) -> np.ndarray:
     if smooth:
         size = _FINER * values.shape[1], _FINER * values.shape[0]
         values = np.asarray(Image.fromarray(values.astype(np.float32)).resize(size, Image.Resampling.BICUBIC))
-    return np.dstack([heat(values), (200 - 110 * np.clip(values, 0, 1)).astype(np.uint8)])
+    return np.dstack([heat(values), (180 - 90 * np.clip(values, 0, 1)).astype(np.uint8)])
 
 
 class WordHeat(QObject):

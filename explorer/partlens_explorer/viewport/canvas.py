@@ -34,7 +34,7 @@ class Canvas(QVTKRenderWindowInteractor):
         self.background = QColor("white")
         self.viewpoint = Viewpoint()
         self._shading: Shading | None = None
-        self._moving = self._draft = self._smooth = self._shaded = False
+        self._moving = self._draft = self._smooth = self._shaded = self._closed = False
         self._layers_drawn = 0
         self._layers_a_frame = 1
         self._steps = QTimer(self, singleShot=True)
@@ -75,11 +75,14 @@ class Canvas(QVTKRenderWindowInteractor):
         self.update()
 
     def close(self) -> bool:
+        self._closed = True
         self._steps.stop()
         self._release_shading()
         return super().close()
 
     def initializeGL(self) -> None:
+        if self._closed:  # before it was ever drawn
+            return
         super().initializeGL()
         self._shading = Shading()
         self.context().aboutToBeDestroyed.connect(self._release_shading)

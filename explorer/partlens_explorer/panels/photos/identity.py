@@ -15,7 +15,7 @@ from partlens_explorer.panels.widgets import STRETCH, column, count, form, frame
 from partlens_explorer.state.catalogue import Query
 from partlens_explorer.state.identities import IdentityEdits, photos_of_identity
 
-_SHOWN = 8
+_SHOWN, _STRIP_WIDTH = 8, 600
 
 
 class IdentityDialog(Dialog):
@@ -28,8 +28,9 @@ class IdentityDialog(Dialog):
         strip = PhotoStrip(shell, _SHOWN)
         strip.show_items([photo.item.id for photo in first])
         strip.setEnabled(False)
+        strip.setFixedSize(_STRIP_WIDTH, strip.heightForWidth(_STRIP_WIDTH))
         about = "A caption of any of them then counts as right for all, and they share one split."
-        self.fill(strip, label(about, "muted", wrap=True), form({"Identity": self.identity}), width=640)
+        self.fill(strip, label(about, "muted", wrap=True), form({"Identity": self.identity}))
         self.identity.selectAll()
         self.identity.setFocus()
         self.accepted.connect(lambda: edits.identify(list(map(project.item, names)), self.identity.text()))

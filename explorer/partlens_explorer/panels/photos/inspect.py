@@ -1,6 +1,8 @@
 """The Inspect workspace of photos: a masked pair, and how far each predictor is from filling it in."""
 
 import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QStackedWidget, QWidget
 
 from partlens.photos.readings import Errors, MaskedPair
@@ -41,24 +43,34 @@ class PairPage(QWidget):
         self.text = QLineEdit(placeholderText="Type a description to pair with the photo")
         self.views = [PhotoView(shell.theme, margin=0) for _ in _VIEWS]
         self.masked_words, self.word_errors = WordLine(shell.theme), WordLine(shell.theme)
-        pictures = row(
-            *(column(heading(title), view, spacing=4) for title, view in zip(_VIEWS, self.views, strict=True)),
-            spacing=10,
-        )
+        titles = list(map(heading, _VIEWS))
+        pictures = QGridLayout(horizontalSpacing=12, verticalSpacing=4)
+        for place, (title, view) in enumerate(zip(titles, self.views, strict=True)):
+            title.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            pictures.addWidget(title, 0, place)
+            pictures.addWidget(view, 1, place)
+            pictures.setColumnStretch(place, 1)
         self._errors_box = frame(column(heading("Text predictor's error"), self.word_errors, spacing=2))
-        words = frame(
-            column(heading("Masked text"), self.masked_words, self._errors_box, margin=10, spacing=2), "bottombar"
-        )
-        for place in range(len(_VIEWS)):
-            pictures.setStretch(place, 1)
-        pictures.setContentsMargins(12, 4, 12, 12)
+        words = frame(column(heading("Masked text"), self.masked_words, self._errors_box, margin=10, spacing=2), "card")
+        pair = column(STRETCH, pictures, words, STRETCH, margin=12, spacing=12)
+        pair.setStretch(1, 1000)  # as far as the pictures can use it
         self.empty, self._pages = EmptyState("layers-search-outline", "", ""), QStackedWidget()
         self._pages.addWidget(self.empty)
-        self._pages.addWidget(frame(column(pictures, words, spacing=0)))
+        self._pages.addWidget(frame(pair))
         tools = (tool_button(shell.commands[name]) for name in ("next-pair", "mask-again"))
         self.setLayout(column(frame(row(self.text, *tools, spacing=2, margin=6), "topbar"), self._pages, spacing=0))
+        self.text.returnPressed.connect(self.setFocus)
         self.text.returnPressed.connect(lambda: masking.use_text(self.text.text()))
         masking.changed.connect(self._show)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._size_views()
+
+    def _size_views(self) -> None:
+        if pair := self._masking.pair:
+            height, width, _ = pair.picture.shape
+            for view in self.views:
+                view.setMaximumHeight((self.width() // len(self.views) - 16) * height // width)
 
     def _show(self) -> None:
         masking, pair = self._masking, self._masking.pair
@@ -77,6 +89,7 @@ class PairPage(QWidget):
 
     def _show_pair(self, pair: MaskedPair) -> None:
         whole, masked, errors = self.views
+        self._size_views()
         whole.show_image(image_of(pair.picture))
         masked.show_image(image_of(pair.masked_picture))
         errors.show_image(whole.image if pair.image else None, "The model in use has no image predictor.")
@@ -137,7 +150,7 @@ class PredictorsTab(QStackedWidget):
             place += len(values) + 1
 
 
-def install(shell: Shell, stage: QWidget, browser: QWidget, share: float) -> None:
+def install(shell: Shell, stage: QWidget, browser: QWidget) -> None:
     """Puts the stage in the middle of the window, where this workspace shows the pair instead."""
     masking = Masking(shell.document, shell.jobs, shell.photo)
     shell.commands.add(
@@ -160,14 +173,12 @@ def install(shell: Shell, stage: QWidget, browser: QWidget, share: float) -> Non
     middle.addWidget(stage)
     middle.addWidget(page)
     shell.centre.addWidget(middle)
-    shell.add_workspace(WORKSPACE, "layers-search-outline", "See what the predictors learn", side=browser, share=share)
+    shell.add_workspace(WORKSPACE, "layers-search-outline", "See what the predictors learn", side=browser, share=0.2)
     shell.add_tab(WORKSPACE, "Predictors", PredictorsTab(shell, masking))
 
     def follow(workspace: str) -> None:
-        shell.stage = page.views[0] if workspace == WORKSPACE else stage
-        middle.setCurrentWidget(page if workspace == WORKSPACE else stage)
+        shell.stage = page if workspace == WORKSPACE else stage
+        middle.setCurrentWidget(shell.stage)
         masking.set_active(workspace == WORKSPACE)
-        if page.text.hasFocus():  # Qt hands it the keyboard as the stage goes, and it would swallow D and A
-            shell.stage.setFocus()
 
     shell.workspace_changed.connect(follow)

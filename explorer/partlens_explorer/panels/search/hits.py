@@ -70,7 +70,7 @@ class HitCard(Card):
         assert self._searching.results is not None
         colours, hits = self.shell.theme.colours, self._searching.results.hits
         top, bottom = Qt.AlignmentFlag.AlignTop, Qt.AlignmentFlag.AlignBottom
-        rank = painter.boundingRect(picture, top | Qt.AlignmentFlag.AlignLeft, str(row + 1))
+        rank = painter.fontMetrics().boundingRect(picture, top | Qt.AlignmentFlag.AlignLeft, str(row + 1))
         painter.setPen(Qt.PenStyle.NoPen)
         painter.drawRoundedRect(rank.adjusted(-4, -3, 5, 2), 5, 5)  # in the card's colour, so that it shows on a photo
         draw_text(painter, picture, str(row + 1), colours.muted, top | Qt.AlignmentFlag.AlignLeft)

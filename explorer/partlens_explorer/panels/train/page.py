@@ -299,8 +299,8 @@ class TrainPage(QFrame):
             self.score_notes.setText("Evaluate scores the model in use, in per cent.")
             return
         model = f"Run {scores['run']}" if scores["run"] else "Zero-shot CLIP"
-        scored = ": ".join(filter(None, [f"{model} on the {scores['split']} split", self._board.extent(scores)]))
-        self.score_notes.setText(" ".join([f"{scored}.", *scores["notes"]]))
+        scored = f"{model} on the {scores['split']} split: {self._board.extent(scores)}."
+        self.score_notes.setText(" ".join([scored, *scores["notes"]]))
 
 
 def _capitalised(title: str) -> str:

@@ -35,7 +35,12 @@ def _retrieval(direction: str) -> dict[str, str]:
 
 
 def _classification(group: str) -> dict[str, str]:
-    return {"mAP": f"{group}/map", "θ": f"{group}/theta", "Δ": f"{group}/delta"}
+    return {
+        "mAP": f"{group}/map",
+        "IoU": f"{group}/iou",
+        "θ, unlabelled": f"{group}/theta",
+        "Δ, mixed": f"{group}/delta",
+    }
 
 
 SHAPES = Scoreboard(
@@ -56,9 +61,13 @@ SHAPES = Scoreboard(
 PHOTOS = Scoreboard(
     {"Text to photo": {"Rank-1": "rank1", "Rank-5": "rank5", "Rank-10": "rank10", "mAP": "map", "mINP": "minp"}},
     lambda scores: f"{count(scores['items'], 'photo')} and {count(scores['queries'], 'caption')}",
+    "Feature spread",
+    {"val/spread": "Near 0 is a collapse"},
 )
 LANDMARKS = Scoreboard(
     {"Seen landmarks": _classification("seen"), "Unseen landmarks": _classification("unseen")},
-    lambda scores: "",
+    lambda scores: " and ".join(
+        f"{count(scores[group]['photos'], 'photo')} of {group} landmarks" for group in ("seen", "unseen")
+    ),
     without_run="Until then, CLIP finds the concepts by their names.",
 )

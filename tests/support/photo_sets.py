@@ -6,6 +6,8 @@ from itertools import product
 import numpy as np
 from PIL import Image, ImageDraw
 
+from partlens.training.recipes import load_recipe
+
 COLOURS = ("red", "green", "blue", "yellow", "purple", "orange")
 FORMS = ("circle", "square", "triangle")
 
@@ -41,3 +43,9 @@ def write_benchmark(folder, list_name="reid_raw.json", path_key="file_path", vie
             rows.append({"id": identity, path_key: name, "captions": captions, "split": split})
     (folder / list_name).write_text(json.dumps(rows))
     return folder
+
+
+def tiny_recipe(name="default", **changes):
+    """A run of a second or two. Two underscores in a setting's name stand for a dot."""
+    settings = {"steps": 2, "photos": 10, "masked": 1, "validations": 1, "model.clip_layers": 1}
+    return load_recipe(name, settings | {key.replace("__", "."): value for key, value in changes.items()}, "photos")

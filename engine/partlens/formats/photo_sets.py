@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from partlens.errors import InputError
-from partlens.files import files_under
+from partlens.files import LEADS_OUT, files_under, leads_out
 from partlens.formats import captions, images
 from partlens.formats.tables import ITEM_HEADINGS, SAVE_AS_CSV, SPLIT_SPELLINGS, SPREADSHEETS, find_header
 from partlens.formats.text import plain, read_head, read_json, read_text
@@ -86,7 +86,10 @@ def _search(source: Path, found: FoundPhotos, progress: Progress) -> None:
     """A file that the user has named is refused aloud, where one that lies in a folder is passed over."""
     chosen, files = not source.is_dir(), []
     for path in files_under([source]):
-        files.append(path)
+        if chosen or not leads_out(path, source):
+            files.append(path)
+        elif path.suffix.lower() in (*images.SUFFIXES, *_SIDECARS, *_TABLES, *captions.JSON_SUFFIXES):
+            found.refused.append((path, LEADS_OUT))
         if len(files) % 1000 == 0:
             progress(Update("Looking for photos", len(files)))
     benchmarks = [path for path in files if _layout(path)]
@@ -98,12 +101,9 @@ def _search(source: Path, found: FoundPhotos, progress: Progress) -> None:
     if benchmarks:  # their folders also hold photos that no split has, and the same captions in other forms
         folders = tuple(f"{path.parent}{os.sep}" for path in benchmarks)
         files = [path for path in files if not str(path).startswith(folders)]
-    beside = [source.with_name(stem + suffix) for stem in (source.stem, source.name) for suffix in _SIDECARS]
-    texts = {
-        _folded(str(path.with_suffix(""))): path
-        for path in (filter(Path.is_file, beside) if chosen else files)
-        if path.suffix.lower() in _SIDECARS
-    }
+    beside = [source.parent / (stem + suffix) for stem in (source.stem, source.name) for suffix in _SIDECARS]
+    near = [path for path in beside if path.is_file() and not leads_out(path, source.parent)] if chosen else files
+    texts = {_folded(str(path.with_suffix(""))): path for path in near if path.suffix.lower() in _SIDECARS}
     for path in files:
         suffix = path.suffix.lower()
         try:
@@ -152,6 +152,8 @@ def _read_benchmark(path: Path, found: FoundPhotos) -> None:
     if not isinstance(rows, list) or not rows:
         raise InputError(f"It is not {_layout(path)}'s list of photos, each with id, captions, split and a path.")
     root = next((each for each in path.parent.iterdir() if each.name.lower() == PEDES_PHOTOS), path.parent)
+    if leads_out(root, path.parent):
+        raise InputError(f"Its folder '{root.name}' is a link that leads elsewhere. Put the list beside the real one.")
     # The list's paths are only ever looked up here, so none can lead out of the folder.
     files = {each.relative_to(root).as_posix(): each for each in files_under([root])}
     files = {_folded(name): each for name, each in files.items()} | files
@@ -188,7 +190,7 @@ def _benchmark_record(row: Any, path: Path, root: Path, files: Mapping[str, Path
     file = files.get(relative) or files.get(_folded(relative)) or files.get(relative.removeprefix(f"{PEDES_PHOTOS}/"))
     if file is None:
         raise InputError(f"'{name}' is missing from the folder '{root.name}'.")
-    if file.is_symlink() and not file.resolve().is_relative_to(root.resolve()):
+    if leads_out(file, root):
         raise InputError(f"'{name}' is a link that leads out of the folder '{root.name}'.")
     # Every benchmark counts its people from 0 or 1, so the number alone would join strangers.
     identity = None if cells.get("id") is None else captions.tidy(f"{path.parent.name}/{cells['id']}")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
+from scipy.ndimage import gaussian_filter
 from torch import Tensor
 
 from partlens.errors import InputError
@@ -18,7 +19,8 @@ from partlens.search.base_searcher import check_query
 from partlens.search.results import Query
 
 _ZOOM = 2  # B/32's own grid is only 7 patches wide
-_SHARPNESS = 50
+_BLUR = 0.6  # patches
+_CLEAR_PEAK = 0.03  # of cosine. A word whose best patch stands out less, such as "and", stays faint
 
 
 @torch.no_grad()
@@ -31,8 +33,9 @@ def locate_words(embedder: PhotoEmbedder, item: Item, text: str) -> WordMaps:
         patches = unit(embedder.tails.patch_values(stems.of_pixels(pixels)))[0].cpu().numpy()
     whole, alone = embedder.queries([text]), embedder.queries(["", *words])
     scores = (np.vstack([whole, alone[1:]]) - alone[0]) @ patches.T
-    heat = np.exp(_SHARPNESS * (scores - scores.max(axis=1, keepdims=True)))
-    maps = heat.reshape(len(heat), pixels.shape[1] // stems.patch, -1).astype(np.float32)
+    grids = gaussian_filter(scores.reshape(len(scores), pixels.shape[1] // stems.patch, -1), _BLUR, axes=(1, 2))
+    raised = (grids - np.median(grids, axis=(1, 2), keepdims=True)).clip(0)
+    maps = (raised / raised.max(axis=(1, 2), keepdims=True).clip(_CLEAR_PEAK)) ** 2
     return WordMaps(words, maps[1:], maps[0], float(embedder.items([item])[0] @ whole[0]))
 
 

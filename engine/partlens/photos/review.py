@@ -1,6 +1,6 @@
 """Finding the captions that do not fit their photo.
 
-It uses zero-shot CLIP, since a trained model has learned the wrong captions of the train split by heart.
+Zero-shot CLIP always has half of the say, since a trained model may have learned a wrong caption by heart.
 """
 
 from collections.abc import Sequence
@@ -14,10 +14,11 @@ from partlens.photos.splits import groups_of
 from partlens.progress import Progress, silent, track
 from partlens.project import Caption, Project
 from partlens.project.photos import Photo, photos_in
+from partlens.project.runs import active_run, trained_on
 
 _WRONG_ALONE, _WRONG_TOGETHER = 0.04, 0.01  # the expected shares: of single captions, and of a photo's whole set
 _SIBLING_WEIGHT = 0.6
-_CLEARLY_BETTER = 0.6  # of the usual fit
+_CLEARLY_BETTER, _FAIR_FIT = 0.5, 0.75  # of the usual fit: what a suggestion must gain, and reach
 _MOST_LISTED = 2000
 _ROWS_AT_ONCE = 8192
 
@@ -29,9 +30,12 @@ def rank_captions(project: Project, progress: Progress = silent, count: int | No
     captions = [caption for caption in project.captions() if caption.item in rows]
     if len(photos) < 3 or not captions:  # a fit is judged against those of the other photos
         return []
-    embedder, owners = embedder_for(project, None), np.array([rows[caption.item] for caption in captions])
-    gallery, texts = embedder.photos(photos, progress), embedder.texts([each.text for each in captions], progress)
-    fits = Fits(texts, gallery, owners, groups_of(photos))
+    run, owners = active_run(project), np.array([rows[caption.item] for caption in captions])
+    embedders = [embedder_for(project, each) for each in ((None, run) if run else (None,))]
+    gallery = np.hstack([embedder.photos(photos, progress) for embedder in embedders])
+    texts = np.hstack([embedder.texts([each.text for each in captions], progress) for embedder in embedders])
+    seen = trained_on(project, run) if run else set()
+    fits = Fits(texts, gallery, owners, groups_of(photos), np.array([each.item.geometry in seen for each in photos]))
     is_open = set(undecided(project, captions))
     worst = [row for row in np.argsort(-fits.odds, kind="stable").tolist() if captions[row] in is_open]
     listed = worst[: count or _MOST_LISTED]
@@ -42,14 +46,18 @@ def rank_captions(project: Project, progress: Progress = silent, count: int | No
 class Fits:
     """How well each text fits its photo and its identity's other texts, in standard deviations above chance.
 
-    `owners` has each text's row among the photos, and `groups` each photo's identity.
+    `owners` has each text's row among the photos, and `groups` each photo's identity. The photos that a model has
+    `learned` fit their texts better than the others do, so each sort is judged by its own usual fit.
     """
 
-    def __init__(self, texts: np.ndarray, photos: np.ndarray, owners: np.ndarray, groups: np.ndarray) -> None:
+    def __init__(
+        self, texts: np.ndarray, photos: np.ndarray, owners: np.ndarray, groups: np.ndarray, learned: np.ndarray
+    ) -> None:
         self.texts, self.photos, self.owners, self.groups = _centred(texts), _centred(photos), owners, groups
         self.to_photo, self.scales = _above_chance(self.texts, self.photos, owners)
-        self.usual = max(float(np.median(self.to_photo)), 0.0)
-        self.odds = _log_odds(self.to_photo, _WRONG_ALONE + _WRONG_TOGETHER)  # that the text is wrong
+        sorts = learned[owners]
+        self.usual = _usual(self.to_photo, sorts)
+        self.odds = _log_odds(self.to_photo, sorts, _WRONG_ALONE + _WRONG_TOGETHER)  # that the text is wrong
         self.to_siblings = np.full(len(texts), np.nan)
 
         identities = groups[owners]
@@ -59,8 +67,8 @@ class Fits:
             siblings = _unit(sums[identities[rows]] - self.texts[rows])
             self.to_siblings[rows] = _above_chance(self.texts[rows], siblings, np.arange(len(rows)))[0]
             both = (self.to_photo[rows] + _SIBLING_WEIGHT * self.to_siblings[rows]) / (1 + _SIBLING_WEIGHT)
-            alone, together = _log_odds(both, _WRONG_ALONE), _log_odds(self.to_photo[rows], _WRONG_TOGETHER)
-            self.odds[rows] = np.logaddexp(alone, together)
+            together = _log_odds(self.to_photo[rows], sorts[rows], _WRONG_TOGETHER)
+            self.odds[rows] = np.logaddexp(_log_odds(both, sorts[rows], _WRONG_ALONE), together)
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:
@@ -87,9 +95,14 @@ def _above_chance(texts: np.ndarray, others: np.ndarray, own: np.ndarray) -> tup
     return scores / scales, scales
 
 
-def _log_odds(fits: np.ndarray, share: float) -> np.ndarray:
+def _usual(fits: np.ndarray, sorts: np.ndarray) -> np.ndarray:
+    medians = {sort: np.median(fits[sorts == sort]) for sort in np.unique(sorts).tolist()}
+    return np.where(sorts, medians.get(True, 0), medians.get(False, 0)).clip(0.1)
+
+
+def _log_odds(fits: np.ndarray, sorts: np.ndarray, share: float) -> np.ndarray:
     """Wrong texts are taken to fit like a unit normal about 0, and right ones like one about the median."""
-    usual = max(float(np.median(fits)), 0.1)
+    usual = _usual(fits, sorts)
     return np.log(share / (1 - share)) + usual * (usual / 2 - fits)
 
 
@@ -97,7 +110,7 @@ def _doubt(
     row: int, fits: Fits, suspects: np.ndarray, captions: Sequence[Caption], photos: Sequence[Photo]
 ) -> CaptionDoubt:
     owner = fits.owners[row]
-    enough = max(fits.to_photo[row] + _CLEARLY_BETTER * fits.usual, fits.usual)
+    enough = max(fits.to_photo[row] + _CLEARLY_BETTER * fits.usual[row], _FAIR_FIT * fits.usual[row])
     strangers = fits.groups != fits.groups[owner]
     to_photos = np.where(strangers, fits.photos @ fits.texts[row] / fits.scales[row], -np.inf)
     better_photo = photos[to_photos.argmax()].item.id if to_photos.max() > enough else None

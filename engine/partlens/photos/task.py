@@ -12,7 +12,7 @@ from partlens.errors import InputError
 from partlens.models.clip import Tails, pretrained_clip
 from partlens.models.device import mixed_precision
 from partlens.models.masking import mask_patches, mask_tokens
-from partlens.models.matcher import Matcher, Texts, identity_contrast, l1_errors, save_matcher, unit
+from partlens.models.matcher import Matcher, identity_contrast, l1_errors, save_matcher, unit
 from partlens.photos.embedding import PhotoEmbedder
 from partlens.photos.pairs import Pair
 from partlens.progress import Progress
@@ -62,10 +62,8 @@ class MatchTask:
         self._stems = self._embedder.stems
         self.model.to(self._stems.device, torch.float32)
 
-        drawn = self._photos
-        if recipe.steps * self._batch < len(drawn):
-            drawn = [drawn[row] for row in self._order(0)[: recipe.steps * self._batch]]
-        needed = [*validation, *(pair for own in drawn for pair in own)]
+        comes_round_again = recipe.steps * self._batch > len(self._photos)
+        needed = [*validation, *(pairs if comes_round_again else ())]
         self._stems.prepare([pair.photo.item for pair in needed], [pair.text for pair in needed], progress)
 
     def losses(self, random: np.random.Generator, step: int) -> dict[str, Tensor]:
@@ -111,7 +109,7 @@ class MatchTask:
         terms = {}
         if "text" in model.predictors:
             hide = torch.tensor(mask_tokens(texts.real.cpu().numpy(), random), device=stems.device)
-            masked_texts: Texts = stems.of_tokens(*stems.tokens([pair.text for pair in pairs]), hide)
+            masked_texts = stems.of_tokens(*stems.tokens([pair.text for pair in pairs]), hide)
             with mixed_precision(stems.device):
                 predicted = model.predictors["text"](model.words(masked_texts, hide), patches)
             terms["text"] = ranks.mean(l1_errors(predicted, wanted_words)[texts.real])

@@ -44,11 +44,12 @@ def train(project: Project, recipe: PhotoRecipe, resume: bool = False, progress:
     With `resume`, the last run goes on from its checkpoint instead, with its own recipe.
     """
     stopped = stopped_run(project) if resume else None
-    recipe = _framed(project, PhotoRecipe.model_validate(stopped.settings) if stopped else recipe)
+    recipe = PhotoRecipe.model_validate(stopped.settings) if stopped else recipe
     notes = ranks.from_first(lambda: make_splits(project)[1])
     labels = runs.labels_now(project)
     learning, held_out = _divided(project, runs.trained_on(project, stopped) if stopped else set(), notes)
     pairs, validation = pairs_in(project, learning), pairs_in(project, held_out)
+    recipe = recipe.settled(len(learning), suited_frame(project))
     with ranks.in_turn():  # the first rank fills the cache for the others
         task = MatchTask(project, recipe, pairs, validation, progress)
     with running(project, recipe, [], labels, (photo.item.geometry for photo in learning), stopped) as run:
@@ -74,7 +75,7 @@ def train_matcher(
         return records.validate_json(path.read_bytes())
     if min(len({pair.photo.item.id for pair in each}) for each in (pairs, validation)) < 2:
         return Verdict(Outcome(), False, ["Too few photos have captions to train and validate caption search."])
-    recipe = _framed(project, recipe)
+    recipe = recipe.settled(len({pair.photo.item.id for pair in pairs}), suited_frame(project))
     with ranks.in_turn():
         task = MatchTask(project, recipe, pairs, validation, progress)
     verdict = _fit(project, task, recipe, folder, validation, progress)
@@ -125,10 +126,6 @@ def _fit(
     zero_shot = ranks.from_first(lambda: validate(embedder_for(project, None), validation, progress))
     outcome = fit(task, recipe, folder, progress)
     return ranks.from_first(lambda: judge(outcome, zero_shot))
-
-
-def _framed(project: Project, recipe: PhotoRecipe) -> PhotoRecipe:
-    return recipe.changed({"model.frame": suited_frame(project)}) if recipe.model.frame == "auto" else recipe
 
 
 def _divided(project: Project, learned: set[str], notes: list[str]) -> tuple[list[Photo], list[Photo]]:

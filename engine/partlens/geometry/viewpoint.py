@@ -20,6 +20,7 @@ class Viewpoint:
     camera: Camera = field(default_factory=Camera)
     target: tuple[float, ...] = (0.0, 0.0, 0.0)
     distance: float = 2.4
+    cut: float | None = None  # whatever is farther than this in front of the target is cut away, to look into a room
 
     @property
     def eye(self) -> np.ndarray:
@@ -33,7 +34,7 @@ class Viewpoint:
     @property
     def near(self) -> float:
         """Whatever is less deep than this counts as behind the camera."""
-        return self.distance / 50
+        return max(self.distance / 50, 0 if self.cut is None else self.distance - self.cut)
 
     @property
     def matrix(self) -> np.ndarray:

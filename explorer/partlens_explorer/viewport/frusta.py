@@ -1,5 +1,6 @@
 """A reconstruction's cameras, drawn as small pyramids over the 3D picture."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -36,7 +37,7 @@ class Frusta:
         self._sheet: tuple[_Seen, QColor, QPixmap] | None = None  # a brush repaints the overlay at every step
 
     def at(self, picker: Picker, position: Position) -> int | None:
-        """The camera at a position. A crowd of cameras gives way to the points behind it, or it would cover them all."""
+        """The camera at a position. A crowd of them gives way to the points behind, or it would cover them all."""
         if not self.shown or not len(self.pyramids):
             return None
         seen = self._look(picker)
@@ -102,7 +103,7 @@ class Frusta:
 
     def _look(self, picker: Picker) -> _Seen:
         if self._seen is None or self._seen.picker is not picker:
-            corners = picker.viewpoint.project(self.pyramids.reshape(-1, 3))[:2].T.reshape(-1, 5, 2)
+            corners = replace(picker.viewpoint, cut=None).project(self.pyramids.reshape(-1, 3))[:2].T.reshape(-1, 5, 2)
             low, high = corners.min(axis=1), corners.max(axis=1)
             inside = ((high >= 0) & (low <= picker.viewpoint.size) & (high - low < _WIDEST)).all(axis=1)
             self._seen = _Seen(picker, corners, inside, picker.hides(self.pyramids[:, 0]))

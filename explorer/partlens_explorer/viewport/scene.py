@@ -11,7 +11,7 @@ from partlens.geometry.viewpoint import FIELD_OF_VIEW, Viewpoint
 
 MESH_CODE, FIRST_POINT_CODE = 1, 2
 _DEPTH_BEHIND_TARGET = 200.0  # diagonals; room for a reconstruction's farthest points
-_MOST_SPHERES = 25_000
+_MOST_SPHERES, _MOST_FEATURES = 25_000, 100_000  # a reconstruction's are small, and so cheaper
 _WIDEST_SQUARE = 12  # logical pixels; wider ones would only slow the drawing of a cloud seen from close by
 
 
@@ -37,6 +37,7 @@ class Scene:
         self._radius = 0.0
         self.bounds: np.ndarray | None = None
         self.mesh_fits = True
+        self.features = False  # the points are a reconstruction's, which need not close into a surface
         self.layer_count = 1
         self._points = np.empty((0, 3), np.float32)
         self._layers: list[vtkActor] = []
@@ -45,7 +46,7 @@ class Scene:
     @property
     def sparse(self) -> bool:
         """Whether there are few enough points to draw each as a sphere."""
-        return len(self._points) <= _MOST_SPHERES
+        return len(self._points) <= (_MOST_FEATURES if self.features else _MOST_SPHERES)
 
     @property
     def radius(self) -> float:
@@ -81,13 +82,14 @@ class Scene:
 
         while len(self._points) and len(self._layers) < layers.stop:
             self._layers.append(self._layer(len(self._layers)))
+        widest = viewpoint.size[1] if self.sparse and not self.features else _WIDEST_SQUARE
         for number, layer in enumerate(self._layers):
             layer.SetVisibility(number in layers)
             if number in layers:
                 uniforms = layer.GetShaderProperty().GetVertexCustomUniforms()
                 uniforms.SetUniformf("radius", self.radius * fatten)
                 uniforms.SetUniformf("focalLength", viewpoint.focal_length * pixel)
-                uniforms.SetUniformf("widest", viewpoint.size[1] * pixel if self.sparse else _WIDEST_SQUARE * pixel)
+                uniforms.SetUniformf("widest", widest * pixel)
                 uniforms = layer.GetShaderProperty().GetFragmentCustomUniforms()
                 uniforms.SetUniformf("radius", self.radius * fatten)
                 uniforms.SetUniform2f("clipping", clipping(viewpoint))

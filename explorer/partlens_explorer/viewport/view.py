@@ -20,6 +20,7 @@ from partlens_explorer.viewport.shading import Looks, ink
 
 _DEGREES_A_PIXEL = 0.4
 _ZOOM_A_NOTCH = 1.15
+_BEFORE_CUT = 0.03  # of the diagonal
 _CLICK_WOBBLE = 4  # pixels
 _FEWEST_FRAMED = 70  # spacings from the camera, so that a small selection keeps its surroundings
 
@@ -47,6 +48,7 @@ class CloudView(QWidget):
         self.reports_hover = False
         self._setting: Setting | None = None
         self._marked: int | None = None
+        self._is_cut = False
         self._overlay = Overlay(self, self._paint_overlay)
         self.canvas.completed.connect(self._overlay.update)
         self._points = np.empty((0, 3), np.float32)
@@ -62,6 +64,15 @@ class CloudView(QWidget):
     def viewpoint(self) -> Viewpoint:
         return self.canvas.viewpoint
 
+    @property
+    def is_cut(self) -> bool:
+        return self._is_cut
+
+    def set_cut(self, is_cut: bool) -> None:
+        """Leave out what is in front of the middle of the picture. It cannot be selected either."""
+        self._is_cut = is_cut
+        self.look_from(replace(self.viewpoint, cut=None))
+
     def show_cloud(self, upright_points: np.ndarray, keep_camera: bool = False, setting: Setting | None = None) -> None:
         """Show (N, 3) float32 points of the upright unit frame, in grey, with no selection and no mesh."""
         self._points, self._setting, self._marked = upright_points, setting, None
@@ -69,6 +80,8 @@ class CloudView(QWidget):
         self.frusta.shown = shown
         self.canvas.looks = Looks(len(upright_points))
         self.canvas.scene.set_mesh(None, None)
+        self.canvas.scene.features = setting is not None
+        self._is_cut = setting is not None and setting.is_room
         self._selection = None
         self.cancel_drag()
         self._place(setting.visibility if setting else Visibility(upright_points))
@@ -151,11 +164,16 @@ class CloudView(QWidget):
         Outliers count only if there is nothing else.
         """
         if len(some := self._sample(mask)):
+            nearest = np.quantile(
+                (some - (some.min(axis=0) + some.max(axis=0)) / 2) @ self.viewpoint.camera.axes[2], 0.99
+            )
+            self.look_from(replace(self.viewpoint, cut=None if mask is None else float(nearest) + _BEFORE_CUT))
             self._frame(some if room == 1 else room * some - (room - 1) * some.mean(axis=0), moving=False)
 
     def look_from(self, viewpoint: Viewpoint, moving: bool = False) -> None:
         self._framed = self._covered = None
-        self.canvas.viewpoint = replace(viewpoint, size=(self.width(), self.height()))
+        cut = (viewpoint.cut or _BEFORE_CUT) if self._is_cut else None
+        self.canvas.viewpoint = replace(viewpoint, size=(self.width(), self.height()), cut=cut)
         self.picker = Picker(self.picker.visibility, self.viewpoint)
         self.canvas.redraw(moving)
         self._overlay.update()
@@ -302,4 +320,7 @@ class CloudView(QWidget):
         self._paint_marks(painter, background)
         paint_compass(painter, QPointF(56, self.height() - 52), self.viewpoint.camera, ink(background))
         paint_hint(painter, self.rect(), self._hint, ink(background), background)
+        if self._is_cut:
+            foot = self.rect().adjusted(0, self.height() - 30, 0, 0)
+            paint_hint(painter, foot, "Cut open (O closes)", ink(background), background)
         self.gesture.paint(painter, ink(background), background)

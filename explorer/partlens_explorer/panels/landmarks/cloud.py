@@ -25,7 +25,7 @@ _TOOL_BAR = (
     ("hide", "isolate", "lock"),
 )
 _HINTS = HINTS | {Tool.CLICK: "Click a point for its photos · click a camera to look through it"}
-_STEP_BACK = 1.5  # from a photo's points, to show what is around them
+_STEP_BACK = 1.25  # from a photo's points, to show what is around them
 
 
 class CloudPane(QWidget):
@@ -35,7 +35,7 @@ class CloudPane(QWidget):
         self._add_actions()
         shell.tool_bar.setIconSize(QSize(18, 18))
         fill_tool_bar(shell, shell.tool_bar, _TOOL_BAR)
-        buttons = (tool_button(shell.commands[name]) for name in ("cameras", "frame"))
+        buttons = (tool_button(shell.commands[name]) for name in ("cut", "cameras", "frame"))
         through = tool_button(shell.commands["look-through"], with_text=True)
         shell.commands["look-through"].setIconText("Photo")
         top = row(frame(row(shell.tool_bar)), through, *buttons, spacing=1, margin=3)
@@ -58,10 +58,11 @@ class CloudPane(QWidget):
 
     def show_colours(self) -> Coloured | None:
         shown, seen = self._tour.looks.points(), self._site.seen if self._site.placed else None
-        if shown and seen:
+        if shown and seen and self._site.loaded:
             paper = QColor(self._shell.theme.colours.canvas).lightness()
             colours = shown.colours // 4 + np.uint8(0.75 * paper)
-            colours[seen.points] = shown.colours[seen.points]
+            rows = np.flatnonzero(self._site.loaded.setting.around(seen.points))
+            colours[rows] = shown.colours[rows]
             self._shell.view.set_colours(colours)
         elif shown:
             self._shell.view.set_colours(shown.colours)
@@ -79,6 +80,16 @@ class CloudPane(QWidget):
                 "Fill the view with the selection or the clicked point, or else with the whole reconstruction",
                 self._frame,
                 "fit-to-screen-outline",
+            ),
+            Action(
+                "cut",
+                "Cut open",
+                "View/picture",
+                "O",
+                "Leave out the near side, to look into an interior",
+                lambda: view.set_cut(not view.is_cut),
+                "box-cutter",
+                checked=lambda: view.is_cut,
             ),
             Action(
                 "cameras",

@@ -38,7 +38,7 @@ class Chooser(QWidget):
         self.landmark.setToolTip("The landmark (Shift+L)")
         self.reconstruction.setToolTip("Which of its reconstructions (N, Shift+N)")
         self.setLayout(row(self.landmark, self.reconstruction, spacing=6))
-        self.setMaximumWidth(440)
+        self.setMaximumWidth(400)
         self.landmark.activated.connect(lambda: self._site.choose(self._of(self.landmark.currentData())[0].item.id))
         self.reconstruction.activated.connect(lambda: self._site.choose(self.reconstruction.currentData()))
         for signal in (self._site.listed, self._site.changed):
@@ -50,11 +50,7 @@ class Chooser(QWidget):
     def _show(self) -> None:
         if chosen := self._site.chosen:
             fill(self.landmark, {each.landmark: each.landmark for each in self._site.reconstructions})
-            titles = {
-                f"{item.name.removeprefix(f'{landmark}/')}  ·  {count(item.points, 'point')}": item.id
-                for item, landmark in self._of(chosen.landmark)
-            }
-            fill(self.reconstruction, titles)
+            fill(self.reconstruction, {item.name: item.id for item, _ in self._of(chosen.landmark)})
             self.landmark.setCurrentIndex(self.landmark.findData(chosen.landmark))
             self.reconstruction.setCurrentIndex(self.reconstruction.findData(chosen.item.id))
 
@@ -73,7 +69,7 @@ class LandmarkStage(QWidget):
         self._where, self.digits = eliding("muted"), label(role="target")
         top = row(self.back, self.chooser, self._where, self.digits, spacing=10)
         top.setContentsMargins(8, 5, 8, 0)
-        for place, stretch in ((1, 10), (2, 1)):
+        for place, stretch in ((1, 4), (2, 1)):
             top.setStretch(place, stretch)
         self._top = frame(top, "drawer")
         self._top.setFixedHeight(self.back.sizeHint().height() + 6)
@@ -159,7 +155,7 @@ class LandmarkStage(QWidget):
         if site.is_reading:
             return "Reading…"
         if not site.through:
-            return ""
+            return count(site.chosen.item.points, "point") if site.chosen else ""
         return site.chosen.item.name if site.chosen and site.view is not None else "This photo is in no reconstruction."
 
     def _show_colours(self) -> None:

@@ -4,16 +4,15 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QGridLayout
 
 from partlens.geometry.viewpoint import Viewpoint
 from partlens.geometry.visibility import clearest_camera
 from partlens.project import Part
 from partlens.shapes.review_decisions import AnyCard, ConflictCard, Verdict
-from partlens_explorer.panels.queue import Choice, QueueTab, doubt_in_words
+from partlens_explorer.panels.part_keys import PartKeys
+from partlens_explorer.panels.queue import QueueTab, doubt_in_words
 from partlens_explorer.panels.shell import Shell
 from partlens_explorer.panels.widgets import (
-    clear,
     column,
     frame,
     heading,
@@ -35,13 +34,14 @@ class ReviewTab(QueueTab):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell, Reviewing(shell.document, shell.jobs))
         self._framed: np.ndarray | None = None  # the selection that was made for the card
-        self._keyed_parts: list[Part] = []
         tip = "Preview the similar segments, and change them all at once"
         self.add_answer(
             "alike", "Fix all like this…", "G", tip, self._fix_all, lambda card: card.kind in ("label", "suggestion")
         )
-        self._keys, self._examples = QGridLayout(), ExampleStrip(shell)
-        self._keys.setSpacing(0)
+        self._keys, self._examples = (
+            PartKeys(lambda part: self.if_in_sight(partial(shell.pick_part, part))),
+            ExampleStrip(shell),
+        )
         self._guideline = label(role="muted", wrap=True)
         self._parts_box = frame(column(heading("Or another part"), self._keys, spacing=2))
         self._guide_box = frame(column(self._guideline, self._examples, margin=9), "inset")
@@ -92,14 +92,7 @@ class ReviewTab(QueueTab):
 
     def _show_keys(self, parts: list[Part]) -> None:
         self._parts_box.setVisible(bool(parts))
-        if parts != self._keyed_parts:
-            self._keyed_parts = parts
-            clear(self._keys)
-            for place, part in enumerate([*parts, None]):
-                key = "0" if part is None else str(place + 1) if place < 9 else ""
-                choice = Choice(key, partial(self.if_in_sight, partial(self._shell.pick_part, part)))
-                choice.offer("", part_swatch(part.id if part else None, self._shell.document.parts))
-                self._keys.addWidget(choice, *divmod(place, 2))
+        self._keys.show_parts(parts)
 
     def bring_into_sight(self, card: AnyCard) -> None:
         scene = self._shell.scene

@@ -13,7 +13,7 @@ import numpy as np
 import pycolmap
 
 from partlens.formats.colmap import read_model
-from partlens.formats.colmap_files import model_files
+from partlens.formats.colmap_files import files_in
 from partlens.landmarks.importing import import_landmarks
 from partlens.landmarks.reconstruction import read_reconstruction, reconstructions_in
 from partlens.project import Project
@@ -44,7 +44,7 @@ def measure(folder, with_peer):
         rows = np.random.default_rng(0).integers(item.points, size=1000)
         click = max(timed(model.of_point, row)[1] for row in rows)
         print(
-            f"{folder.name}: {len(photos):,} photos, {item.points:,} points, {len(model.observations.xy):,} observations;"
+            f"{folder.name}: {len(photos):,} photos, {item.points:,} points, {len(model.observations.xy):,} sightings;"
             f" import {importing:.2f} s, open {opening:.3f} s, slowest track {1000 * click:.2f} ms"
         )
         if len(photos) < 1000 and not any(photo.missing for photo in photos):
@@ -55,7 +55,7 @@ def measure(folder, with_peer):
             )
     if with_peer:
         sparse = folder / "sparse" / "0"
-        ours = timed(read_model, model_files(sparse, [path.name for path in sparse.iterdir()]))[1]
+        ours = timed(read_model, files_in(sparse))[1]
         print(f"  reading the model {ours:.3f} s, with pycolmap alone {timed(with_pycolmap_alone, sparse)[1]:.3f} s")
 
 

@@ -6,13 +6,13 @@ import pytest
 
 from partlens.errors import InputError
 from partlens.formats.colmap import read_model
-from partlens.formats.colmap_files import model_files
+from partlens.formats.colmap_files import files_in
 from partlens.landmarks.cameras import Cameras
 from support.sites import NAMES, write_poster
 
 
 def read(folder):
-    return read_model(model_files(folder, [path.name for path in folder.iterdir()]))
+    return read_model(files_in(folder))
 
 
 @pytest.fixture(scope="module")

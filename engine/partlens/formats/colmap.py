@@ -3,8 +3,7 @@
 import re
 import shutil
 import tempfile
-from collections.abc import Mapping, Sequence
-from itertools import islice
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,13 +12,10 @@ import pycolmap
 
 from partlens.cloud import Cloud
 from partlens.errors import InputError
-from partlens.formats.colmap_files import checked_names
+from partlens.formats.colmap_files import binary_images, binary_points, checked_names, files_in
 from partlens.progress import Progress, Update, silent, track
 
 _STAGE = "Reading a reconstruction"
-_CHUNK = 50_000
-_POINT = np.dtype([("id", np.uint64), ("xyz", float, 3), ("rgb", np.uint8, 3), ("error", float), ("track", np.int64)])
-_KEYPOINT = np.dtype([("x", float), ("y", float), ("id", np.uint64)])
 
 
 class Model(NamedTuple):
@@ -29,41 +25,60 @@ class Model(NamedTuple):
     observations: tuple[np.ndarray, np.ndarray, np.ndarray]  # point rows, views, and x and y in 0..1
 
 
-def read_model(files: dict[str, Path], progress: Progress = silent) -> Model:
+def read_model(files: dict[str, Path], progress: Progress = silent, work: Path | None = None) -> Model:
+    """pycolmap reads and checks the model. The bulk of it is then taken from its binary form, made in `work`."""
     progress(Update(_STAGE))
     names = checked_names(files)
-    try:
-        return model_of(_read(files), names, progress)
-    except (ValueError, IndexError, RuntimeError, OverflowError) as error:
-        cause = re.sub(r"^\[\S+\] ", "", str(error)).strip()[:200]
-        raise InputError(f"The model is damaged, or its files do not belong together (pycolmap: {cause}).") from error
+    with tempfile.TemporaryDirectory(dir=work, ignore_cleanup_errors=True) as scratch:
+        try:
+            ids, cameras, points, images = _read(files, names, Path(scratch))
+        except (ValueError, IndexError, RuntimeError, OverflowError) as error:
+            cause = re.sub(r"^\[\S+\] ", "", str(error)).strip()[:200]
+            raise InputError(f"The model is damaged, or its files do not belong together: {cause}.") from error
+        return _with_points([names[id] for id in ids], ids, cameras, points, images, progress)
 
 
-def _read(files: dict[str, Path]) -> pycolmap.Reconstruction:
-    model, suffix = pycolmap.Reconstruction(), files["images"].suffix.lower()
-    read = model.read_text if suffix == ".txt" else model.read_binary
-    if all(path.name == part + suffix for part, path in files.items()):
-        read(files["images"].parent)
-        return model
-    with tempfile.TemporaryDirectory() as folder:  # pycolmap knows only one spelling
+def _read(
+    files: dict[str, Path], names: Mapping[int, str], scratch: Path
+) -> tuple[list[int], dict[str, np.ndarray], np.ndarray, Path]:
+    """The views' ids in the order of their names, their cameras, the points, and the binary file of keypoints."""
+    model, folder, suffix = pycolmap.Reconstruction(), files["images"].parent, files["images"].suffix.lower()
+    if any(path.name != part + suffix for part, path in files.items()):  # pycolmap knows only one spelling
         for part, path in files.items():
-            shutil.copyfile(path, Path(folder, part + suffix))
-        read(folder)
-    return model
+            shutil.copyfile(path, scratch / (part + suffix))
+        folder = scratch
+    if suffix == ".txt":
+        model.read_text(folder)
+        model.write_binary(scratch)
+        files = files_in(scratch)
+    points = binary_points(files["points3D"])  # which checks that file for pycolmap
+    if suffix != ".txt":
+        model.read_binary(folder)
+    ids = sorted((id for id, image in model.images.items() if image.has_pose), key=names.__getitem__)
+    return ids, _cameras(list(map(model.image, ids))), points, files["images"]
 
 
-def model_of(model: pycolmap.Reconstruction, names: Mapping[int, str], progress: Progress = silent) -> Model:
-    images = sorted((image for image in model.images.values() if image.has_pose), key=lambda each: names[each.image_id])
-    cameras, points = _cameras(images), _points(model, progress)
+def _with_points(
+    names: list[str],
+    image_ids: list[int],
+    cameras: dict[str, np.ndarray],
+    points: np.ndarray,
+    images: Path,
+    progress: Progress,
+) -> Model:
+    points = points.take(np.argsort(points["id"], kind="stable"))
+    ids = points["id"].astype(np.int64)
+    keypoints = {id: own for id, _, own in binary_images(images)}
+    rows_of = _finder(ids)
     rows, xy = [np.empty(0, np.int32)], [np.empty((0, 2), np.float32)]
-    ids = np.ascontiguousarray(points["id"])
-    for view, image in enumerate(track(images, _STAGE, progress) if len(points) else ()):
-        seen = np.array([(at.x(), at.y(), at.point3D_id) for at in image.get_observation_points2D()], _KEYPOINT)
-        found = ids.searchsorted(seen["id"]).clip(max=len(ids) - 1)
+    for view, id in enumerate(track(image_ids, _STAGE, progress) if len(points) else ()):
+        seen = keypoints[id].compress(keypoints[id]["id"] != -1)
+        found = rows_of(seen["id"])
         if (ids[found] != seen["id"]).any():
-            raise InputError(f"'{names[image.image_id]}' sees points that the model lacks. Was points3D cut short?")
+            raise InputError(f"'{names[view]}' sees points that the model lacks. Was points3D cut short?")
         rows.append(found.astype(np.int32))
-        xy.append((np.column_stack([seen["x"], seen["y"]]) / cameras["sizes"][view]).astype(np.float32))
+        with np.errstate(over="ignore", invalid="ignore"):
+            xy.append((seen["xy"] / cameras["sizes"][view]).astype(np.float32))
     views = np.repeat(np.arange(-1, len(rows) - 1, dtype=np.int32), list(map(len, rows)))
     if len(views) < points["track"].sum():
         raise InputError("The points are seen in photos that the model lacks. Was its images file cut short?")
@@ -72,18 +87,16 @@ def model_of(model: pycolmap.Reconstruction, names: Mapping[int, str], progress:
         raise InputError("The model is damaged: a position, a pose or a focal length is not a usable number.")
     fields = {"point_id": ids.astype(np.uint32) if ids.max(initial=0) < 2**32 else ids, "error": points["error"].copy()}
     cloud = Cloud(points["xyz"].copy(), points["rgb"].copy(), fields)
-    observations = np.concatenate(rows), views, np.concatenate(xy)
-    return Model([names[image.image_id] for image in images], cameras, cloud, observations)
+    return Model(names, cameras, cloud, (np.concatenate(rows), views, np.concatenate(xy)))
 
 
-def _points(model: pycolmap.Reconstruction, progress: Progress) -> np.ndarray:
-    points = np.empty(model.num_points3D(), _POINT)
-    rows = ((id, at.xyz, at.color, at.error, at.track.length()) for id, at in model.points3D.items())
-    for start in range(0, len(points), _CHUNK):
-        progress(Update(_STAGE, start, len(points)))
-        for name, column in zip(_POINT.names or (), zip(*islice(rows, _CHUNK), strict=True), strict=True):
-            points[name][start : start + _CHUNK] = column
-    return points[np.argsort(points["id"])]
+def _finder(ids: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """Gives the rows of ids among the sorted ones, and any row for an unknown id."""
+    if len(ids) and 0 <= ids[0] <= ids[-1] < 16 * len(ids):
+        table = np.zeros(ids[-1] + 1, np.int32)  # far quicker than a search for each
+        table[ids] = np.arange(len(ids))
+        return lambda wanted: table.take(wanted, mode="clip")
+    return lambda wanted: ids.searchsorted(wanted).clip(max=len(ids) - 1)
 
 
 def _cameras(images: Sequence[Any]) -> dict[str, np.ndarray]:

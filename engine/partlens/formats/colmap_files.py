@@ -1,15 +1,18 @@
 """The files of a COLMAP model, and the checks that make them safe for pycolmap.
 
 Its binary reader trusts every count, so a file that was cut short makes it loop or allocate without end.
-Its text reader cuts a photo's name at the first space.
+Its text reader cuts a photo's name at the first space. And it hands out points one by one, which is slow.
 """
 
 import mmap
 import os
 import struct
-from collections.abc import Callable, Iterable
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
+
+import numpy as np
 
 from partlens.errors import InputError
 
@@ -18,7 +21,9 @@ MAX_POINTS = 50_000_000
 MAX_VIEWS = 500_000
 _PARTS = (*NEEDED, "rigs", "frames")
 _COUNT, _SMALL_COUNT = struct.Struct("<Q").unpack_from, struct.Struct("<I").unpack_from
-_POSE = 56  # bytes
+_POSE, _NAME_AT, _LONGEST_NAME = 56, 64, 4096  # bytes
+_POINT = np.dtype([("id", "<u8"), ("xyz", "<f8", 3), ("rgb", "u1", 3), ("error", "<f8"), ("track", "<u8")])
+_KEYPOINT = np.dtype([("xy", "<f8", 2), ("id", "<i8")])  # -1 where it has no point
 
 
 def model_files(folder: Path, names: Iterable[str]) -> dict[str, Path]:
@@ -32,48 +37,69 @@ def model_files(folder: Path, names: Iterable[str]) -> dict[str, Path]:
     return files if len(files.keys() & NEEDED) > 1 else {}
 
 
+def files_in(folder: Path) -> dict[str, Path]:
+    return model_files(folder, (path.name for path in folder.iterdir()))
+
+
 def checked_names(files: dict[str, Path]) -> dict[int, str]:
-    """Each photo's name by its id, once it is sure that the files are whole."""
+    """Each photo's name by its id, once it is sure that the files are whole. `binary_points` checks the largest."""
     suffix = next(iter(files.values())).suffix.lower()
     needed = _PARTS if files.keys() & {"rigs", "frames"} else NEEDED
     if absent := [part + suffix for part in needed if part not in files]:
         raise InputError(f"The model lacks {absent[0]}.")
-    names: dict[int, str] = {}
     try:
         if suffix == ".txt":
             return _text_names(files["images"])
-
-        def image(data: mmap.mmap, at: int) -> int:
-            end = data.find(b"\0", at + 64, at + 64 + 4096)
-            if end < 0:
-                return len(data) + 1
-            names[_SMALL_COUNT(data, at)[0]] = os.fsdecode(data[at + 64 : end])
-            return int(end + 9 + 24 * _COUNT(data, end + 1)[0])
-
-        steps = {"cameras": _camera, "images": image, "points3D": _point, "rigs": _rig, "frames": _frame}
-        for part, path in files.items():
-            _walk(path, steps[part], MAX_POINTS if part == "points3D" else MAX_VIEWS)
+        for part in files.keys() - {"images", "points3D"}:
+            _records(files[part], part)
+        return {id: name for id, name, _ in binary_images(files["images"])}
     except OSError as error:
         raise InputError(f"{Path(error.filename or 'A file').name} cannot be read: {error.strerror}.") from error
-    return names
 
 
-def _walk(path: Path, step: Callable[[mmap.mmap, int], int], limit: int) -> None:
-    """`step` gives the end of the record that starts at a byte."""
-    damaged = InputError(f"{path.name} is damaged or was cut short: it does not hold the records that it counts.")
+def binary_images(path: Path) -> Iterator[tuple[int, str, np.ndarray]]:
+    """Each photo's id, name and keypoints."""
+    data, starts = _records(path, "images")
+    for at in starts:
+        end = data.find(b"\0", at + _NAME_AT)
+        keypoints = np.frombuffer(data, _KEYPOINT, _COUNT(data, end + 1)[0], end + 9)
+        yield _SMALL_COUNT(data, at)[0], os.fsdecode(data[at + _NAME_AT : end]), keypoints
+
+
+def binary_points(path: Path) -> np.ndarray:
+    data, starts = _records(path, "points3D")
+    if not starts:
+        return np.empty(0, _POINT)
+    at_every_byte = np.ndarray(len(data) - _POINT.itemsize + 1, f"V{_POINT.itemsize}", data, strides=(1,))
+    return at_every_byte[np.asarray(starts)].view(_POINT)
+
+
+def _records(path: Path, part: str) -> tuple[mmap.mmap, Sequence[int]]:
+    """A binary file, and the byte at which each of its records starts."""
+    end_of = {"cameras": _camera, "images": _image, "points3D": _point, "rigs": _rig, "frames": _frame}[part]
+    limit = MAX_POINTS if part == "points3D" else MAX_VIEWS
+    damaged = f"{path.name} is damaged or was cut short: it does not hold the records that it counts."
     try:
-        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-            (count,), at = _COUNT(data, 0), 8
-            if 8 * count > len(data):
-                raise damaged
-            if count > limit:
-                raise InputError(f"{path.name} has {count:,} records, and the limit is {limit:,}.")
-            for _ in range(count):
-                at = step(data, at)
-            if at != len(data):
-                raise damaged
+        with path.open("rb") as file:
+            data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        (count,), at, starts = _COUNT(data, 0), 8, array("q")
+        if 8 * count > len(data):
+            raise InputError(damaged)
+        if count > limit:
+            raise InputError(f"{path.name} has {count:,} records, and the limit is {limit:,}.")
+        for _ in range(count):
+            starts.append(at)
+            at = end_of(data, at)
     except (struct.error, OverflowError, ValueError, IndexError) as error:
-        raise damaged from error
+        raise InputError(damaged) from error
+    if at != len(data):
+        raise InputError(damaged)
+    return data, starts
+
+
+def _image(data: mmap.mmap, at: int) -> int:
+    end = at + _NAME_AT + data[at + _NAME_AT : at + _NAME_AT + _LONGEST_NAME].index(0)
+    return int(end + 9 + _KEYPOINT.itemsize * _COUNT(data, end + 1)[0])
 
 
 def _camera(data: mmap.mmap, at: int) -> int:

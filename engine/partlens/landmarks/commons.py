@@ -1,7 +1,6 @@
 """Importing a category tree of Wikimedia Commons as a landmark, with captions, authors and licences."""
 
 import re
-import tempfile
 from collections import deque
 from collections.abc import Mapping, Sequence
 from contextlib import closing
@@ -17,6 +16,7 @@ from partlens.formats.images import SUFFIXES
 from partlens.formats.mediawiki import Wiki, plain_text
 from partlens.formats.photo_sets import PhotoRecord
 from partlens.landmarks.importing import store_records
+from partlens.landmarks.storing import work_folder
 from partlens.progress import Progress, Update, silent
 from partlens.project import Project
 from partlens.project.photos import photos_in
@@ -116,14 +116,12 @@ class _Fetch(NamedTuple):
     def run(self, files: Sequence[_File], start: Update, progress: Progress) -> None:
         """What has come is stored, also after a cancel or a failure."""
         infos, records = self._infos(files), []
-        with tempfile.TemporaryDirectory(prefix="partlens-") as folder:
+        with work_folder(self.project) as folder:
             try:
                 for number, file in enumerate(files):
                     progress(Update(start.stage, start.done + number, start.total))
                     try:
-                        records.append(
-                            self._download(file, infos.get(file.id, {}), Path(folder, "commons", str(number)))
-                        )
+                        records.append(self._download(file, infos.get(file.id, {}), folder / "commons" / str(number)))
                     except InputError as error:
                         self.report.refused.append(Refusal(file.name, str(error)))
             finally:

@@ -18,7 +18,7 @@ from partlens.formats.sites import MISSING, FoundModel, FoundSites, find_sites
 from partlens.landmarks.reconstructing import reconstruct_all, unbuilt_landmarks
 from partlens.landmarks.reconstruction import photos_of, reconstructions_in
 from partlens.landmarks.splits import by_landmark, unseen_landmarks
-from partlens.landmarks.storing import store_model
+from partlens.landmarks.storing import store_model, work_folder
 from partlens.landmarks.truth import read_mask, store_masks
 from partlens.landmarks.turning import settle_turns
 from partlens.photos.importing import sample_pictures
@@ -81,7 +81,7 @@ def store_records(
 def preview_landmarks(
     project: Project | None, sources: Sequence[str | Path], options: ImportOptions, progress: Progress = silent
 ) -> Preview:
-    """Lists every file and checks every model, but reads only a few photos."""
+    """Lists every file and the photos that each model names, but reads no points and only a few photos."""
     found = _find(sources, options, photos_in(project) if project else [], progress)
     there = [record for record in found.records if os.path.isfile(record.path)]  # noqa: PTH113
     refused, notes = _refusals(found), []
@@ -175,7 +175,8 @@ def _add_models(
     read = []
     for found in models:
         try:
-            model = read_model(found.files, progress)
+            with work_folder(project) as folder:
+                model = read_model(found.files, progress, folder)
         except InputError as error:
             report.refused.append(Refusal(str(found.folder), str(error)))
             continue

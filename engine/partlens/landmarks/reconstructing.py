@@ -1,7 +1,6 @@
 """Reconstructing a landmark from the photos that a project has of it, with pycolmap."""
 
 import os
-import tempfile
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import combinations
@@ -13,10 +12,11 @@ import pycolmap
 
 from partlens.errors import InputError
 from partlens.exchange.options import counted
-from partlens.formats.colmap import model_of
+from partlens.formats.colmap import Model, read_model
+from partlens.formats.colmap_files import files_in
 from partlens.formats.images import decode
 from partlens.landmarks.reconstruction import reconstructions_in
-from partlens.landmarks.storing import store_model
+from partlens.landmarks.storing import store_model, work_folder
 from partlens.progress import Progress, Update, silent, track_batches
 from partlens.project import Item, Project
 from partlens.project.photos import Photo, photo_bytes, photos_in
@@ -68,14 +68,13 @@ def reconstruct(project: Project, landmark: str, progress: Progress = silent) ->
         limits = f"from {LEAST_PHOTOS} to {MOST_PHOTOS:,}"
         raise InputError(f"Reconstructing takes {limits} different photos, and '{landmark}' has {len(photos):,}.")
     pycolmap.logging.minloglevel = pycolmap.logging.FATAL.value
-    with tempfile.TemporaryDirectory(prefix="partlens-") as folder:
-        work = _Work(Path(folder), progress)
+    with work_folder(project) as folder:
+        work = _Work(folder, progress)
         names = work.extract(project, photos)
         work.match([(names[first], names[second]) for first, second in _pairs(project, photos, progress)])
         built = work.map(len(photos))
     by_name, items, placed = dict(zip(names, photos, strict=True)), [], set()
-    for each in sorted(built, key=lambda model: -model.num_reg_images()):
-        model = model_of(each, {image.image_id: image.name for image in each.images.values()})
+    for model in sorted(built, key=lambda model: -len(model.names)):
         if len(model.names) >= LEAST_PHOTOS and len(model.cloud):
             items.append(store_model(project, model, landmark, [by_name[name].item for name in model.names], Path()))
             placed.update(model.names)
@@ -145,7 +144,7 @@ class _Work:
             listing.write_text("".join(f"{first} {second}\n" for first, second in batch))
             self._run(pycolmap.match_image_pairs, options, pairing)
 
-    def map(self, count: int) -> list[pycolmap.Reconstruction]:
+    def map(self, count: int) -> list[Model]:
         def placed() -> None:
             self._latest = Update(self._latest.stage, min(self._latest.done + 1, count - 1), count)
 
@@ -155,4 +154,4 @@ class _Work:
             pycolmap.incremental_mapping, self._images, self._folder, options, next_image_callback=placed
         )
         self._report(Update(self._latest.stage, count, count))
-        return list(models.values())
+        return [read_model(files_in(self._folder / str(number))) for number in models]

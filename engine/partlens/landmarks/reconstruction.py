@@ -190,6 +190,13 @@ def read_reconstruction(project: Project, item: Item) -> Reconstruction:
     return Reconstruction(*listed[0], project.cloud(item), photos, Cameras.of(arrays), turns, observations)
 
 
+def _in_order(observations: Observations, view_count: int) -> Observations:
+    pairs = observations.points.astype(np.int64) * view_count + observations.views
+    rows = np.unique(pairs, return_index=True)[1]
+    kinds = zip(observations, (np.int32, np.int32, np.float32), strict=True)
+    return Observations(*(np.asarray(values, kind).take(rows, axis=0) for values, kind in kinds))
+
+
 def add_reconstruction(
     project: Project,
     name: str,
@@ -201,10 +208,7 @@ def add_reconstruction(
     source: str = "",
 ) -> Item:
     """Add one outside the history. `observations` may come in any order, and are in the cameras' own pictures."""
-    pairs = observations.points.astype(np.int64) * len(photos) + observations.views
-    points, views, xy = observations.take(np.unique(pairs, return_index=True)[1])
-    tidy = Observations(points.astype(np.int32), views.astype(np.int32), xy.astype(np.float32))
-    arrays = asdict(cameras) | tidy._asdict()
+    arrays = asdict(cameras) | _in_order(observations, len(photos))._asdict()
     new = NewItem(name, CONCEPTS, cloud, np.zeros(len(cloud), np.int32), source=source, arrays=arrays)
     with project.database.transaction():
         (item,) = project.add_items([new])

@@ -1,14 +1,24 @@
 """Putting a COLMAP model into a project."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain, count
 from pathlib import Path
 
 from partlens.exchange.naming import safe_name
+from partlens.files import scratch_for
 from partlens.formats.colmap import Model
 from partlens.landmarks.cameras import Cameras
 from partlens.landmarks.reconstruction import Observations, add_reconstruction, reconstructions_in
 from partlens.project import Item, Project
+
+
+@contextmanager
+def work_folder(project: Project) -> Iterator[Path]:
+    """A temporary folder inside the project, so that even a killed job leaves nothing for long."""
+    with scratch_for(project.root, inside=True) as folder:
+        folder.mkdir()
+        yield folder
 
 
 def store_model(project: Project, model: Model, landmark: str, photos: Sequence[Item], source: Path) -> Item | None:

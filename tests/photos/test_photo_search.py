@@ -101,7 +101,7 @@ def swap(project, *items):
 
 
 def test_review_finds_swapped_captions_and_says_where_they_belong(album):
-    assert not [each for each in rank_captions(album) if each.score > doubts.WORTH_LISTING]
+    assert rank_captions(album) == []
     swap(album, "red-circle-0", "blue-square-0")
     found = {album.item(each.caption.item).name: each for each in rank_captions(album, count=2)}
     assert set(found) == {"red-circle-0", "blue-square-0"}
@@ -127,7 +127,7 @@ def test_a_decision_lasts_until_it_is_undone(album, decide, texts):
         decide(edit, doubt)
     assert [caption.text for caption in album.captions(item)][:-1] == texts
     assert doubts.still_open(album, [doubt]) == []
-    assert doubt.caption[:2] not in [each.caption[:2] for each in rank_captions(album)]
+    assert doubt.caption[:2] not in [each.caption[:2] for each in rank_captions(album, count=100)]
     album.history.undo()
     assert doubts.still_open(album, [doubt]) == [doubt]
 
@@ -148,7 +148,7 @@ def test_fits_from_moments_are_those_from_scoring_every_pair():
     assert fits.to_photo == pytest.approx(every[np.arange(80), owners] / np.sqrt((every**2).mean(axis=1)))
 
 
-def test_the_commands_give_the_promised_keys(album):
+def test_the_commands_give_the_promised_keys(album, tmp_path):
     def run(command, *arguments):
         result = CliRunner().invoke(app, [command, str(album.root), *arguments], catch_exceptions=False)
         return json.loads(result.stdout) if "--json" in arguments else result.stdout
@@ -158,3 +158,6 @@ def test_the_commands_give_the_promised_keys(album):
     assert run("search", "a blue triangle", "-k", "1", "--json")[0]["item"].startswith("blue-triangle")
     assert {each["given"] for each in run("review", "--top", "2", "--json")} == {"a red circle", "a blue square"}
     assert run("info", "--json")["kind"] == "photos"
+    words = run("inspect-photo", "green-circle-0", str(tmp_path / "out.npz"), "--json")["words"]
+    with np.load(tmp_path / "out.npz") as saved:
+        assert saved["words"].tolist() == words == ["a", "green", "circle"] and len(saved["word_maps"]) == 3

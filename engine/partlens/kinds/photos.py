@@ -53,7 +53,6 @@ class Photos(Kind):
         return set_identities(project, table)
 
     def review(self, project: Project, top: int | None, progress: Progress) -> list[tuple[dict[str, Any], str]]:
-        from partlens.photos.doubts import WORTH_LISTING
         from partlens.photos.review import rank_captions
 
         rows = [
@@ -64,7 +63,6 @@ class Photos(Kind):
                 **{"score": doubt.score, "reason": doubt.reason, "kind": "caption"},
             }
             for doubt in rank_captions(project, progress, top)
-            if top or doubt.score >= WORTH_LISTING
         ]
         return [(row, '{score:.2f}  {item}  "{given}" {reason}'.format_map(row)) for row in rows]
 

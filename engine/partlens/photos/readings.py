@@ -1,8 +1,11 @@
 """What a model shows of one photo and one text. Importing this does not import torch."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
+
+from partlens.files import written_whole
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,3 +37,16 @@ class MaskedPair:
     text: Errors | None  # None if the model has no such predictor
     image: Errors | None
     notes: list[str]
+
+    @property
+    def errors(self) -> dict[str, Errors]:
+        """Of the predictors that the model has."""
+        return {name: each for name, each in (("text", self.text), ("image", self.image)) if each}
+
+
+def save_readings(path: Path, maps: WordMaps, pair: MaskedPair) -> None:
+    arrays = {"words": np.array(maps.words), "word_maps": maps.maps, "text_map": maps.whole, "picture": pair.picture}
+    arrays |= {"masked_picture": pair.masked_picture, "masked_words": np.array(pair.masked_words)}
+    arrays |= {f"{name}_errors": errors.each for name, errors in pair.errors.items()}
+    with written_whole(path) as partial, partial.open("wb") as file:
+        np.savez_compressed(file, allow_pickle=False, **arrays)

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import expit
 
-from partlens.photos.doubts import CaptionDoubt, undecided
+from partlens.photos.doubts import WORTH_LISTING, CaptionDoubt, undecided
 from partlens.photos.embedding import embedder_for
 from partlens.photos.splits import groups_of
-from partlens.progress import Progress, silent, track
+from partlens.progress import Progress, silent, track_batches
 from partlens.project import Caption, Project
 from partlens.project.photos import Photo, photos_in
 from partlens.project.runs import active_run, trained_on
@@ -19,12 +19,12 @@ from partlens.project.runs import active_run, trained_on
 _WRONG_ALONE, _WRONG_TOGETHER = 0.04, 0.01  # the expected shares: of single captions, and of a photo's whole set
 _SIBLING_WEIGHT = 0.6
 _CLEARLY_BETTER, _FAIR_FIT = 0.5, 0.75  # of the usual fit: what a suggestion must gain, and reach
-_MOST_LISTED = 2000
+_SUSPECT_FROM, _MOST_SUSPECTS = 0.1, 2000  # the captions that may be suggested for another photo
 _ROWS_AT_ONCE = 8192
 
 
 def rank_captions(project: Project, progress: Progress = silent, count: int | None = None) -> list[CaptionDoubt]:
-    """The undecided captions that are likeliest wrong, worst first."""
+    """The undecided captions that are likeliest wrong, worst first. A `count` lists even slight doubts."""
     photos = [photo for photo in photos_in(project) if not photo.missing]
     rows = {photo.item.id: row for row, photo in enumerate(photos)}
     captions = [caption for caption in project.captions() if caption.item in rows]
@@ -38,9 +38,13 @@ def rank_captions(project: Project, progress: Progress = silent, count: int | No
     fits = Fits(texts, gallery, owners, groups_of(photos), np.array([each.item.geometry in seen for each in photos]))
     is_open = set(undecided(project, captions))
     worst = [row for row in np.argsort(-fits.odds, kind="stable").tolist() if captions[row] in is_open]
-    listed = worst[: count or _MOST_LISTED]
-    suspects = np.array([row for row in worst[:_MOST_LISTED] if fits.odds[row] > -2], int)
-    return [_doubt(row, fits, suspects, captions, photos) for row in track(listed, "Ranking captions", progress)]
+    listed = worst[:count] if count else [row for row in worst if expit(fits.odds[row]) >= WORTH_LISTING]
+    suspects = np.array([row for row in worst[:_MOST_SUSPECTS] if expit(fits.odds[row]) >= _SUSPECT_FROM], int)
+    return [
+        _doubt(row, scores, fits, suspects, captions, photos)
+        for batch in track_batches(listed, 64, "Ranking captions", progress)
+        for row, scores in zip(batch, fits.texts[batch] @ fits.photos.T, strict=True)
+    ]
 
 
 class Fits:
@@ -107,12 +111,12 @@ def _log_odds(fits: np.ndarray, sorts: np.ndarray, share: float) -> np.ndarray:
 
 
 def _doubt(
-    row: int, fits: Fits, suspects: np.ndarray, captions: Sequence[Caption], photos: Sequence[Photo]
+    row: int, scores: np.ndarray, fits: Fits, suspects: np.ndarray, captions: Sequence[Caption], photos: Sequence[Photo]
 ) -> CaptionDoubt:
     owner = fits.owners[row]
     enough = max(fits.to_photo[row] + _CLEARLY_BETTER * fits.usual[row], _FAIR_FIT * fits.usual[row])
     strangers = fits.groups != fits.groups[owner]
-    to_photos = np.where(strangers, fits.photos @ fits.texts[row] / fits.scales[row], -np.inf)
+    to_photos = np.where(strangers, scores / fits.scales[row], -np.inf)
     better_photo = photos[to_photos.argmax()].item.id if to_photos.max() > enough else None
     others = suspects[strangers[fits.owners[suspects]]]
     to_owner = fits.texts[others] @ fits.photos[owner] / fits.scales[others]

@@ -63,4 +63,6 @@ def explaining_sqlite(failure: str = "The project's database failed") -> Iterato
     except sqlite3.Error as error:
         if sqlite_code(error) not in _ADVICE:
             raise
-        raise ProjectError(f"{failure}: {error}. Nothing was changed. {_ADVICE[sqlite_code(error)]}") from error
+        raise ProjectError(
+            f"{failure}: {error}. What was saved before is safe. {_ADVICE[sqlite_code(error)]}"
+        ) from error

@@ -4,6 +4,7 @@ import errno
 import os
 import re
 import shutil
+import time
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -16,6 +17,7 @@ from partlens.errors import WriteError
 
 LEADS_OUT = "It is a link that leads out of the folder. Import it by its own name."
 _SCRATCH = re.compile(r"(\.[0-9a-f]{32})\.(partial|lock)")
+_TRIES_ON_WINDOWS = 20
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _NOT_ALLOWED = (errno.EROFS, errno.EACCES, errno.EPERM)
 
@@ -65,6 +67,11 @@ def publish(partial: Path, path: Path) -> None:
     """Give a finished file its name, so that it outlasts a power cut."""
     with partial.open("rb+") as file:
         os.fsync(file.fileno())
+    for _ in range(_TRIES_ON_WINDOWS if os.name == "nt" else 0):
+        with suppress(PermissionError):  # while another process reads the old file
+            partial.replace(path)
+            return
+        time.sleep(0.1)
     partial.replace(path)
     if os.name == "posix":  # the rename is durable only once the folder is synced
         folder = os.open(path.parent, os.O_RDONLY)
@@ -92,7 +99,8 @@ def scratch_for(target: Path, inside: bool = False) -> Iterator[Path]:
                     return
     except OSError as error:
         is_ours = error.filename is None or _SCRATCH.search(str(error.filename)) or not folder.exists()
-        if is_ours and error.errno in (*_NO_ROOM, *_NOT_ALLOWED):
+        is_outermost = not _SCRATCH.search(str(target))
+        if is_ours and is_outermost and error.errno in (*_NO_ROOM, *_NOT_ALLOWED):
             advice = "Free some space, and try again" if error.errno in _NO_ROOM else "Use a place that can be written"
             raise WriteError(f"{target} cannot be written: {os.strerror(error.errno)}. {advice}.") from error
         raise

@@ -22,7 +22,7 @@ analysis = Analysis(
     [str(here / "entry.py")],
     binaries=collect_dynamic_libs("torchvision", search_patterns=["*.so", "*.pyd", "*.dll", "*.dylib"]),  # it loads by path
     datas=[
-        *(each for package in (*own, "HanTa", "kernels", "open_clip", "superqt") for each in collect_data_files(package)),
+        *(each for package in (*own, "HanTa", "kernels", "open_clip", "py3langid", "superqt") for each in collect_data_files(package)),
         *copy_metadata("partlens", recursive=True),
     ],
     # Requests reach the engine as pickles, and PyVista names its VTK modules in strings.

@@ -127,9 +127,13 @@ class _Import:
             )
         suggested = [self._suggestions(shape, record.category) for shape, record in zip(shapes, records, strict=True)]
         self._book.save()
-        items = self._project.add_items(records)
-        if rows := [Suggestion(item.id, *row) for item, each in zip(items, suggested, strict=True) for row in each]:
-            self._project.suggest(rows)
+
+        def add_the_rest(items: list[Item]) -> None:
+            if rows := [Suggestion(item.id, *row) for item, each in zip(items, suggested, strict=True) for row in each]:
+                self._project.suggest(rows)
+            self._add_own_captions(list(zip(items, shapes, strict=True)))
+
+        items = self._project.add_items(records, add_the_rest)
         self.report.imported += len(items)
         store_outlines(
             self._project, ((item, each.cloud) for item, each in zip(items, shapes, strict=True) if item.split)
@@ -140,7 +144,6 @@ class _Import:
             if item.split:
                 self.with_split.add(item.name)
             self.report.notes += [f"{item.name}: {warning}" for warning in shape.warnings]
-        self._add_own_captions(list(zip(items, shapes, strict=True)))
 
     def _update(self, batch: list[tuple[Item, Shape]]) -> None:
         up = self._plan.options.up

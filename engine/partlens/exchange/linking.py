@@ -4,7 +4,6 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-import h5py
 import numpy as np
 
 from partlens.exchange.options import counted
@@ -12,6 +11,7 @@ from partlens.exchange.outgoing import Outgoing
 from partlens.formats import linked
 from partlens.formats.shape import Shape
 from partlens.geometry.render import Scene
+from partlens.hdf5_writing import new_hdf5
 from partlens.progress import Progress, track
 from partlens.project import Item
 from partlens.shapes.built import BuildOptions, Inputs, saved_options, stored_description
@@ -30,10 +30,11 @@ def write_linked(data: Outgoing, path: Path, progress: Progress) -> list[str]:
     }
     rendering = {"palette": options.palette, "cameras": list(map(asdict, options.cameras))}
     undescribed = 0
-    with h5py.File(path, "w") as file:
+    with new_hdf5(path) as (file, stop_if_unwritten):
         index = [(item.name, item.category, item.split or "") for item in data.items]
         linked.write_index(file, index, {"taxonomy": taxonomy, "rendering": rendering})
         for number, item in enumerate(track(data.items, "Exporting", progress)):
+            stop_if_unwritten()
             shape, description = replace(data.shape(item), mesh=data.project.mesh(item)), _description(data, item)
             undescribed += description is None
             linked.write_item(

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import count
+from unicodedata import normalize
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from partlens.formats.shape import Shape
 from partlens.project import Item, Part, Project, Segment
 from partlens.shapes.built import current_captions
 
-_RESERVED_ON_WINDOWS = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
+_RESERVED_ON_WINDOWS = re.compile(r"(?i)(con|prn|aux|nul|(com|lpt)[\d¹²³]|conin\$|conout\$) *(\..*)?")
 
 
 class Outgoing:
@@ -79,6 +80,11 @@ def file_names(items: Iterable[Item]) -> dict[int, str]:
         safe = re.sub(r'[<>:"/\\|?*\x00-\x1f]|^\.', "_", item.name).encode()[:200].decode(errors="ignore")
         safe = f"_{safe}" if _RESERVED_ON_WINDOWS.fullmatch(safe) else safe
         choices = (safe if number == 1 else f"{safe}_{number}" for number in count(1))
-        stems[item.id] = next(stem for stem in choices if stem.casefold() not in taken)
-        taken.add(stems[item.id].casefold())
+        stems[item.id] = next(stem for stem in choices if _on_disk(stem) not in taken)
+        taken.add(_on_disk(stems[item.id]))
     return stems
+
+
+def _on_disk(name: str) -> str:
+    """macOS and Windows take these for the same name."""
+    return normalize("NFD", name.upper()).casefold()

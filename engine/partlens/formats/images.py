@@ -63,7 +63,7 @@ def picture_of(source: bytes) -> Picture:
         raise InputError(f"It has more than the limit of {MAX_PIXELS // 10**6} million pixels.") from error
     except Image.UnidentifiedImageError as error:
         raise InputError("It is not a picture that Partlens reads. Save it as JPEG or PNG.") from error
-    except (OSError, ValueError, SyntaxError) as error:
+    except Exception as error:  # Pillow's decoders raise anything at a damaged file
         raise InputError(f"The picture is damaged: {error}.") from error
     return Picture(data, digest_of(source), width, height, orientation)
 

@@ -12,6 +12,7 @@ from partlens.formats.numbers import Dialect, blocks, parse_rows
 from partlens.formats.shape import ReadOptions, Shape, check_count, check_length
 
 _BEST_PACKING = 88  # LZF makes 264 bytes of 3
+_HEADER_LINES = 10
 _PADDING = "#$%&~~"  # how pypcd4 renames the fields called _
 
 
@@ -26,6 +27,8 @@ def read_pcd(path: Path, options: ReadOptions) -> Shape:
                 break
         else:
             raise InputError("It has no complete PCD header.")
+        if sum(not line.startswith("#") for line in lines if line) > _HEADER_LINES:  # pypcd4 reads no further
+            raise InputError("Its PCD header is damaged: it has too many lines.")
         header = MetaData.parse_header(lines)
         check_count(header.points)
         if sum(header.count) > 10_000:

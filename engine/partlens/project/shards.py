@@ -18,6 +18,7 @@ import numpy as np
 from partlens.cloud import Cloud, Mesh
 from partlens.errors import ProjectError
 from partlens.files import publish, scratch_for
+from partlens.hdf5_writing import new_hdf5
 from partlens.project.records import Item, NewItem
 
 _OPEN_FILES = 32
@@ -118,7 +119,7 @@ class Shards:
 
     def _new_shard(self, fields: list[str], fill: Callable[[h5py.File], None]) -> str:
         with scratch_for(self._folder, inside=True) as partial:
-            with h5py.File(partial, "w") as file:
+            with new_hdf5(partial) as (file, _):
                 file["fields"] = np.bytes_(json.dumps(fields))  # damage to a text of free length can hang HDF5
                 fill(file)
             shard = f"{uuid.uuid4().hex}-{_checksum(partial)}.h5"

@@ -52,13 +52,20 @@ def _summary(new: NewItem) -> _Summary:
     return _Summary(geometry, content_hash(new.cloud, geometry), count_segments(new.segments))
 
 
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (ImportError, KeyError, OSError):  # a container's user may have none
+        return "unknown"
+
+
 class Project:
     """Every process opens its own, and each write is one short transaction. Use one from one thread only."""
 
     def __init__(self, root: str | Path, author: str | None = None) -> None:
         self.root = Path(root).resolve()
         self.database = database.Database(self.root)
-        self.history = History(self.database, author or os.environ.get("PARTLENS_AUTHOR") or getpass.getuser())
+        self.history = History(self.database, author or os.environ.get("PARTLENS_AUTHOR") or _login_name())
         self.shards = Shards(self.root / "shards")
         self._point_segments = PointSegments(self.database, self.shards)
         self._swept = False
@@ -197,13 +204,16 @@ class Project:
         """Add the parts that the project lacks, outside the history."""
         insert_parts(self.database, parts)
 
-    def add_items(self, items: Sequence[NewItem]) -> list[Item]:
-        """Add all of the items or none, outside the history."""
+    def add_items(self, items: Sequence[NewItem], then: Callable[[list[Item]], object] | None = None) -> list[Item]:
+        """Add all of the items or none, outside the history. What `then` writes about them is in the same step."""
         summaries = list(map(_summary, items))  # before the transaction, which keeps other writers waiting
         with self.adding(lambda shards: shards.write(items)) as (places, revision):
             parts = {part.id: part for part in self.parts(retired=True)}
             rows = zip(items, summaries, places, strict=True)
-            return [self._insert(new, summary, place, parts, revision) for new, summary, place in rows]
+            added = [self._insert(new, summary, place, parts, revision) for new, summary, place in rows]
+            if then:
+                then(added)
+            return added
 
     @contextmanager
     def adding(self, write: Callable[[Shards], Places]) -> Iterator[tuple[Places, int]]:

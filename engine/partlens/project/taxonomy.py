@@ -53,6 +53,8 @@ def read_taxonomy(path: Path, known: Sequence[Part] = ()) -> list[Part]:
     except pydantic.ValidationError as error:
         first = error.errors()[0]
         raise InputError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not in UTF-8, as TOML has to be. Save it with that encoding.") from error
     except (OSError, ValueError) as error:
         raise InputError(f"{path} is not a readable taxonomy: {error}") from error
     parts: list[Part] = []

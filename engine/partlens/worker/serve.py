@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 import traceback
@@ -22,6 +23,8 @@ _TIME_TO_TIDY = 0.4  # seconds in which a job may delete its half-written files
 def serve(pipe: Connection) -> None:
     """Answer (number, request) pairs in order. A pair with None for its request cancels that number."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C in the terminal is for the parent to handle
+    if sys.stderr is None:  # on Windows the window has no console, and libraries' progress bars would fail
+        sys.stdout = sys.stderr = open(os.devnull, "w", encoding="utf-8")  # noqa: PTH123, SIM115
     waiting: SimpleQueue[tuple[int, Request]] = SimpleQueue()
     cancelled: set[int] = set()
     working, current = threading.Lock(), 0

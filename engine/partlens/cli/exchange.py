@@ -10,11 +10,13 @@ import typer
 
 from partlens.cli.common import JsonOption, ProjectArgument, note, progress_bars, report
 from partlens.errors import InputError
+from partlens.traits import TRAITS
 
 if TYPE_CHECKING:
     from partlens.exchange.options import ImportOptions
 
 app = typer.Typer()
+_FORMATS = " ".join(f"For {kind}: {', '.join(traits.formats)}." for kind, traits in TRAITS.items())
 
 
 @app.command("import")
@@ -75,13 +77,13 @@ def _preview(project: Path, sources: list[Path], options: "ImportOptions", as_js
 @app.command()
 def export(
     project: ProjectArgument,
-    out: Annotated[Path, typer.Argument(metavar="OUT", help="A folder for ply and shapenetpart, else a file.")],
-    format: Annotated[str, typer.Option(help="ply, shapenetpart, segments, captions or hdf5.")],
+    out: Annotated[Path, typer.Argument(metavar="OUT", help="A new file or folder, as the format needs.")],
+    format: Annotated[str, typer.Option(help=_FORMATS)],
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace files that are already there.")] = False,
     suggestions: Annotated[bool, typer.Option(help="Write suggested parts too, marked as such.")] = True,
     as_json: JsonOption = False,
 ) -> None:
-    """Write the project's shapes and labels in a form that other programs read."""
+    """Write the project's items and labels in a form that other programs read."""
     from partlens.kinds import kind_of
     from partlens.project import Project
 

@@ -2,8 +2,10 @@
 
 import io
 import sys
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from partlens.cli import (
     building,
@@ -13,6 +15,7 @@ from partlens.cli import (
     landmarks,
     learning,
     overview,
+    photos,
     searching,
     segmenting,
     teams,
@@ -21,8 +24,29 @@ from partlens.cli import (
 from partlens.cli.common import note
 from partlens.errors import PartlensError, explaining_sqlite
 
+_PANELS = {
+    "Every kind of collection": "demo import info label split review train eval search captions-for export",
+    "Shapes": "map build describe taxonomy category sources health inspect turntable",
+    "Landmarks": "commons reconstruct concepts segment",
+    "Photos": "inspect-photo",
+    "Models": "recipes runs apply fetch",
+    "History and teams": "history undo redo batch edits merge conflicts",
+    "Upkeep": "backup check doctor",
+}
+_PANEL_OF = {name: panel for panel, names in _PANELS.items() for name in names.split()}
+
+
+class _InPanels(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        for name, command in self.commands.items():
+            command.rich_help_panel = _PANEL_OF.get(name)  # type: ignore[attr-defined]
+        return [name for name in dict.fromkeys([*_PANEL_OF, *self.commands]) if name in self.commands]
+
+
 app = typer.Typer(
-    help="See, correct, train and search the parts of 3D shapes.",
+    cls=_InPanels,
+    help="See, correct, train and search collections of 3D shapes, landmarks or photos.",
+    epilog="Start with 'partlens demo', or 'partlens import my-project FILES'. 'partlens-explorer' opens the window.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -37,6 +61,7 @@ for commands in (
     building,
     learning,
     searching,
+    photos,
     teams,
     upkeep,
 ):

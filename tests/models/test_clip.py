@@ -1,6 +1,7 @@
 import hashlib
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import huggingface_hub.constants
 import numpy as np
@@ -10,10 +11,12 @@ import torch
 from PIL import Image
 
 from partlens.errors import Cancelled, ModelError
+from partlens.files import locked
 from partlens.models.clip import Tails, clip_configs, load_clip
-from partlens.models.weights import fetch_weights
+from partlens.models.weights import fetch_weights, stored_weights
 from partlens.models.words import is_cut, words_of
 from partlens.progress import silent
+from partlens.upkeep.pretrained import Pretrained
 
 NAME = "ViT-B-32-quickgelu/openai"
 WEIGHTS = bytes(25 << 20)
@@ -68,6 +71,8 @@ def test_a_model_that_cannot_be_used_is_refused_rather_than_left_random(name):
 
 @pytest.fixture
 def local_hub(tmp_path, monkeypatch):
+    hub = SimpleNamespace(bytes_sent=None)  # before the connection drops
+
     class Hub(BaseHTTPRequestHandler):
         def do_HEAD(self):
             self.send_response(200)
@@ -78,14 +83,14 @@ def local_hub(tmp_path, monkeypatch):
 
         def do_GET(self):
             self.do_HEAD()
-            self.wfile.write(WEIGHTS)
+            self.wfile.write(WEIGHTS[: hub.bytes_sent])
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         address = f"http://127.0.0.1:{server.server_port}/{{repo_id}}/resolve/{{revision}}/{{filename}}"
         monkeypatch.setattr(huggingface_hub.constants, "HUGGINGFACE_CO_URL_TEMPLATE", address)
         monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
-        yield
+        yield hub
         server.shutdown()
 
 
@@ -105,3 +110,26 @@ def test_a_download_reports_progress_can_be_cancelled_and_then_works_offline(loc
     assert fetch_weights("some/model", "weights", "CLIP", silent) == path
     with pytest.raises(ModelError, match=r"CLIP is needed.*Viewing and editing work"):
         fetch_weights("other/model", "weights", "CLIP", silent)
+
+
+def test_a_download_that_breaks_off_or_is_damaged_is_never_used_and_fetching_mends_it(local_hub, tmp_path, monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda seconds: None)  # between the client's own tries
+    model, blobs = Pretrained("CLIP", "search", "some/model", ("weights",)), tmp_path / "models--some--model" / "blobs"
+    local_hub.bytes_sent = 1000
+    with pytest.raises(ModelError, match="Check the connection"):
+        model.fetch(silent)
+    assert (model.state(), list(blobs.iterdir())) == ("missing", [])
+
+    local_hub.bytes_sent = None
+    killed, running = (blobs / f"{name}.1234abcd.incomplete" for name in ("killed", "running"))
+    killed.touch()
+    running.touch()
+    with locked(tmp_path / ".locks" / "models--some--model" / "running.lock"):
+        model.fetch(silent)
+    assert (model.state(), killed.exists(), running.exists()) == ("stored", False, True)
+
+    with stored_weights("some/model", "weights").open("r+b") as file:
+        file.write(b"damage")
+    assert model.state() == "damaged"
+    model.fetch(silent)
+    assert stored_weights("some/model", "weights").read_bytes() == WEIGHTS

@@ -12,6 +12,7 @@ FORKS.set_forkserver_preload(
         *("pytest", "filelock", "laspy", "pypcd4", "trimesh", "scipy.sparse.csgraph", "sklearn.cluster"),
         *("partlens.cli.main", "partlens.worker.handlers", "partlens.upkeep.check", "partlens.exchange.importing"),
         *("partlens.landmarks.importing", "partlens.training.shapes", "partlens.search.searcher"),
+        *("partlens.landmarks.training", "partlens.landmarks.exporting", "partlens.photos.exporting"),
     ]
 )
 

@@ -1,0 +1,3 @@
+import sys
+
+collect_ignore = [] if sys.platform == "linux" else ["test_breaks.py"]

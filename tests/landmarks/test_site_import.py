@@ -77,7 +77,7 @@ def test_missing_photos_are_filled_in_later_even_if_they_were_turned_since(proje
         save_turned(picture.transpose(UPRIGHT[turn]), tmp_path / "found" / name, 1)
     with pytest.raises(InputError, match="'minster' is missing"):
         import_landmarks(project, [tmp_path / "found"])
-    report = import_landmarks(project, [tmp_path / "found"], ImportOptions(landmark="minster"))
+    report = import_landmarks(project, [tmp_path / "found"], ImportOptions(landmark=" Minster"))
     assert (report.imported, report.updated, report.notes) == (0, 3, [])
     assert colour_error(project, only(project)) == 0 and only(project).revision > before.revision
 
@@ -104,6 +104,18 @@ def test_reconstructions_share_photos_and_landmarks_do_not(project, tmp_path):
     assert all(words in report.summary() for words in ("has no points", "images_4", "tower could not be reconstructed"))
     revision = project.revision
     assert import_landmarks(project, [top]).imported == 0 and project.revision == revision
+
+
+def test_numbered_folders_are_landmarks_of_their_own(project, tmp_path):
+    write_poster(tmp_path / "scans/01/sparse/0", tmp_path / "scans/01/images")
+    write_poster(tmp_path / "scans/02/sparse/0", seed=1)
+    write_poster(tmp_path / "scans/03", tmp_path / "scans/03/images", seed=2)
+    import_landmarks(project, [tmp_path / "scans"])
+    assert {name: "".join(own).count("?") for name, own in names_by_landmark(project).items()} == {
+        "01": 0,
+        "02": 3,
+        "03": 0,
+    }
 
 
 def test_photos_in_another_source_in_other_letters_and_without_their_folders(project, tmp_path):

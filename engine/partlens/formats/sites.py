@@ -20,7 +20,7 @@ from partlens.progress import Progress, silent, track
 
 # Folders whose names say what they hold, and not of what.
 _WORD = "sparse|colmap|sfm|models?|reconstructions?|dense|(un)?distorted|te?xt|bin|binary|images?|imgs|photos|pictures"
-_GENERIC = rf"\d{{1,2}}|({_WORD})([-_ ]?\d{{1,2}}|[-_ ]({_WORD}))?"
+_GENERIC = rf"({_WORD})([-_ ]?\d{{1,2}}|[-_ ]({_WORD}))?"
 _WIKI_MODELS = "wikiscenes3d"
 MISSING = "missing"  # the layout of a photo that only a model tells of
 _STAGE = "Looking for landmarks"
@@ -68,7 +68,7 @@ def find_sites(sources: Sequence[Path], landmark: str | None = None, progress: P
     search.take_other_photos()
     found = search.found
     found.records = list(search.records.values())
-    if name := tidy(landmark or ""):
+    if name := landmark_name(landmark or ""):
         found.records = [record._replace(landmark=name) for record in found.records]
         found.models = [model._replace(landmark=name) for model in found.models]
         found.loose = {name} if found.loose else set()
@@ -92,7 +92,15 @@ def _home(model: Path) -> Path:
     for folder in (model, *model.parents[:2]):
         if folder.parent.name.lower() == _WIKI_MODELS:
             return folder
-    return _named(model.parent if model.parent.name.lower() == "sparse" else model)
+    is_one_of_several = model.name.isdigit() or model.parent.name.lower() == "sparse"
+    return _named(model.parent if is_one_of_several and not (model / "images").is_dir() else model)
+
+
+def landmark_name(typed: str, known: Iterable[str] = ()) -> str:
+    """Tidy, and spelt as the known one from which it differs only by letter case."""
+    name = normalize("NFC", tidy(typed))
+    alike = [each for each in known if each.casefold() == name.casefold()]
+    return alike[0] if alike and name not in alike else name
 
 
 def _folded(parts: Iterable[str]) -> tuple[str, ...]:
@@ -171,11 +179,11 @@ class _Search:
         folder = files["images"].parent
         home = self._homes[folder]
         photos = {name: path for name in names if self._wiki and (path := self._wiki.get(wikiscenes.place_of(name)))}
-        landmark = self.records[next(iter(photos.values()))].landmark if photos else tidy(home.name)
+        landmark = self.records[next(iter(photos.values()))].landmark if photos else landmark_name(home.name)
         if not photos and (root := self._root(names, folder)):
             shared = _named(root)  # such as a church whose `images` serve both `inside/sparse` and `outside/sparse`
             if home.is_relative_to(shared) and any(map(shared.is_relative_to, self._sources)):
-                landmark = tidy(shared.name)
+                landmark = landmark_name(shared.name)
             self._served.add(home)
             for name, record in self._under(root, names, home).items():
                 photos[name] = self.records.setdefault(record.path, record._replace(landmark=landmark)).path
@@ -236,7 +244,7 @@ class _Search:
                 continue
             landmark = self._albums.get(record.path.parent)
             if landmark is None and home and home not in self._served:
-                landmark = tidy(home.name)
+                landmark = landmark_name(home.name)
             elif landmark is None and not home and (landmark := self._loose_landmark(record.path)):
                 self.found.loose.add(landmark)
             if landmark:
@@ -251,6 +259,6 @@ class _Search:
         """A source of photos alone is one landmark. Beside other landmarks' folders, each folder is one."""
         source = next((each for each in self._sources if photo.is_relative_to(each)), photo)
         if not any(folder.is_relative_to(source) for folder in (*self._homes, *self._categories[:1])):
-            return tidy(_named(photo.parent if source == photo else source).name) or "landmark"
+            return landmark_name(_named(photo.parent if source == photo else source).name) or "landmark"
         folders = photo.relative_to(source).parts[:-1]
-        return tidy(folders[0]) if folders and not re.fullmatch(_GENERIC, folders[0], re.IGNORECASE) else None
+        return landmark_name(folders[0]) if folders and not re.fullmatch(_GENERIC, folders[0], re.IGNORECASE) else None

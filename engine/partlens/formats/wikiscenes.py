@@ -35,7 +35,7 @@ def place_of(path: str | Path) -> Place | None:
     >>> place_of("WikiScenes/cathedrals/17/1/pictures/La_Seu.JPG"), place_of("images/1.jpg")
     (('17', '1', 'La Seu.JPG'), None)
     """
-    *folders, pictures, name = "", "", "", *PureWindowsPath(path).parts
+    *folders, pictures, name = ["", "", "", *PureWindowsPath(path).parts]
     start = max(number for number, folder in enumerate(folders) if not folder.isdigit()) + 1
     if pictures.lower() != "pictures" or start == len(folders):
         return None
@@ -93,7 +93,7 @@ def _rows(path: Path, found: FoundPhotos) -> Iterator[_Row]:
     for number, line in enumerate(map(str.strip, lines), 1):
         if (row := _ROW.fullmatch(line)) and (place := place_of(row["path"])) and ":" in row["rest"]:
             caption, _, categories = row["rest"].rpartition(":")
-            labels = [label for each in row["labels"].split(",") if (label := each.strip(" '\""))]
+            labels = [label for each in row["labels"].split(",") if (label := each.strip().strip("'\""))]
             yield _Row(PureWindowsPath(row["path"]), place, labels, tidy(caption), tidy(categories))
         elif line:
             odd.append(number)
@@ -164,7 +164,8 @@ def read_tree(folders: Sequence[Path], photos: Sequence[PhotoRecord], found: Fou
         landmark, *categories = filed_under(folder)
         listed = {PureWindowsPath(name).name: facts for name, facts in contents(folder)["pictures"].items()}
         keys = set(map(_file_key, listed))
-        for name, facts in (listed | {path.name: {} for key, path in files.items() if key not in keys}).items():
+        listed |= {path.name: {} for key, path in files.items() if key not in keys}
+        for name, facts in listed.items():
             path = files.get(_file_key(name), folder / CATEGORY_FILE / name)
             if path.suffix.lower() not in images.SUFFIXES:
                 others.append(name)

@@ -15,7 +15,9 @@ from partlens.formats.captions import tidy
 from partlens.formats.images import SUFFIXES
 from partlens.formats.mediawiki import Wiki, plain_text
 from partlens.formats.photo_sets import PhotoRecord
+from partlens.formats.sites import landmark_name
 from partlens.landmarks.importing import store_records
+from partlens.landmarks.splits import by_landmark
 from partlens.landmarks.storing import work_folder
 from partlens.progress import Progress, Update, silent
 from partlens.project import Project
@@ -39,16 +41,15 @@ def import_commons(
 ) -> ImportReport:
     """`category` is a name or the address of its page. Photos that the landmark has already are not fetched again."""
     options, root = options or CommonsOptions(), _category_name(category)
-    landmark, report = tidy(options.landmark or "") or root, ImportReport(noun="photo")
+    before, report = by_landmark(photos_in(project, removed=True)), ImportReport(noun="photo")
+    landmark = landmark_name(options.landmark or "", before) or landmark_name(root, before)
     with closing(Wiki(options.api, options.contact, progress)) as wiki:
         project.become("landmarks")
         try:
             files = _list_files(wiki, root, options, report, progress)
             if not files:
                 raise InputError(f"The category '{root}' holds no photos. Check its name, whose letter case matters.")
-            known = {
-                photo.details.get("file") for photo in photos_in(project, removed=True) if photo.landmark == landmark
-            }
+            known = {photo.details.get("file") for photo in before.get(landmark, ())}
             new = [file for file in files if file.name not in known]
             report.already_there = len(files) - len(new)
             for start in range(0, len(new), _FILES_A_REQUEST):

@@ -14,7 +14,7 @@ from partlens.exchange.preview import Preview
 from partlens.formats.captions import tidy
 from partlens.formats.colmap import read_model
 from partlens.formats.photo_sets import PhotoRecord
-from partlens.formats.sites import MISSING, FoundModel, FoundSites, find_sites
+from partlens.formats.sites import MISSING, FoundModel, FoundSites, find_sites, landmark_name
 from partlens.landmarks.reconstructing import reconstruct_all, unbuilt_landmarks
 from partlens.landmarks.reconstruction import photos_of, reconstructions_in
 from partlens.landmarks.splits import by_landmark, unseen_landmarks
@@ -102,11 +102,11 @@ def preview_landmarks(
 def _find(
     sources: Sequence[str | Path], options: ImportOptions, before: Sequence[Photo], progress: Progress
 ) -> FoundSites:
-    found = find_sites(list(map(Path, sources)), options.landmark, progress)
+    known = by_landmark(before)
+    found = find_sites(list(map(Path, sources)), landmark_name(options.landmark or "", known), progress)
     if options.captions:  # they take the place of those that merely lie in a folder
         named = {Path(source).resolve() for source in sources}
         found.caption_files = [*map(Path, options.captions), *(p for p in found.caption_files if p.resolve() in named)]
-    known = by_landmark(before)
     for landmark in () if options.landmark else sorted(found.loose - known.keys()):
         names = {record.name for record in found.records if record.landmark == landmark}
         for other, photos in known.items():
@@ -146,7 +146,8 @@ def _add_tables(
 ) -> None:
     """Landmarks often have the same file names, so a table means the photos beside it, if there are any."""
     photos = photos_in(project, removed=True) if tables else []
-    known = [photo.item for photo in photos if not landmark or photo.landmark == tidy(landmark)]
+    name = landmark_name(landmark or "", by_landmark(photos))
+    known = [photo.item for photo in photos if name in ("", photo.landmark)]
     for table in {path.resolve(): path.absolute() for path in tables}.values():
         beside = [item for path, item in items.items() if path.is_relative_to(table.parent)]
         _add_table(project, table, beside or list(items.values()) or known, report)

@@ -15,7 +15,9 @@ from partlens.exchange.options import counted
 from partlens.formats.colmap import Model, read_model
 from partlens.formats.colmap_files import files_in
 from partlens.formats.images import decode
+from partlens.formats.sites import landmark_name
 from partlens.landmarks.reconstruction import reconstructions_in
+from partlens.landmarks.splits import by_landmark
 from partlens.landmarks.storing import store_model, work_folder
 from partlens.progress import Progress, Update, silent, track_batches
 from partlens.project import Item, Project
@@ -62,7 +64,9 @@ def reconstruct_all(project: Project, landmarks: Sequence[str] | None, progress:
 
 def reconstruct(project: Project, landmark: str, progress: Progress = silent) -> Reconstructed:
     """Add what COLMAP can build of all the landmark's photos. Its earlier reconstructions stay as they are."""
-    photos = [photo for photo in photos_in(project) if photo.landmark == landmark and not photo.missing]
+    known = by_landmark(photos_in(project))
+    landmark = landmark_name(landmark, known)
+    photos = [photo for photo in known.get(landmark, ()) if not photo.missing]
     photos = sorted({photo.item.geometry: photo for photo in photos}.values(), key=lambda photo: photo.item.name)
     if not LEAST_PHOTOS <= len(photos) <= MOST_PHOTOS:
         limits = f"from {LEAST_PHOTOS} to {MOST_PHOTOS:,}"

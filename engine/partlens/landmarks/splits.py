@@ -12,6 +12,7 @@ from partlens.errors import InputError
 from partlens.exchange.lookup import ItemLookup
 from partlens.exchange.options import counted
 from partlens.formats.photo_sets import PHOTO_HEADINGS
+from partlens.formats.sites import landmark_name
 from partlens.formats.tables import SPLIT_HEADINGS, SPLIT_SPELLINGS, read_table
 from partlens.formats.text import plain
 from partlens.photos.splits import grouped
@@ -52,15 +53,14 @@ def set_splits(project: Project, table: Path) -> tuple[int, list[str]]:
     """Apply a table of `split` and `item` or `landmark`. Returns how many photos it set, and the unknown names."""
     photos = photos_in(project)
     landmarks, find = by_landmark(photos), ItemLookup(photo.item for photo in photos)
-    spellings = {name.casefold(): name for name in landmarks}
     photo_headings = [heading for heading in PHOTO_HEADINGS if heading != "id"]
-    required = {"name": (*photo_headings, "landmark", "landmarks", "id"), "split": SPLIT_HEADINGS}
+    required = {"item": (*photo_headings, "landmark", "landmarks", "id"), "split": SPLIT_HEADINGS}
     given: dict[Item | str, str] = {}
     unknown = []
     for line, cells in read_table(table, required, {"landmark": ("landmark",)}):
-        name, split = cells["name"] or cells.get("landmark", ""), _SPELLINGS.get(plain(cells["split"]))
-        landmark = name if name in landmarks else spellings.get(name.casefold())
-        target = (find(name) or landmark) if cells["name"] and "landmark" in cells else (landmark or find(name))
+        name, split = cells["item"] or cells.get("landmark", ""), _SPELLINGS.get(plain(cells["split"]))
+        landmark = spelt if (spelt := landmark_name(name, landmarks)) in landmarks else None
+        target = (find(name) or landmark) if cells["item"] and "landmark" in cells else (landmark or find(name))
         if target is None:
             unknown.append(name)
         elif split is None and cells["split"]:
@@ -101,7 +101,7 @@ def _nine_to_one(own: Sequence[Photo], free: Sequence[Photo]) -> dict[Item, str]
 
 def _put(project: Project, photos: Sequence[Photo], wanted: Mapping[Item, str], summary: str) -> int:
     """The copies of a file all go to the most held-out of their splits. A new copy follows an old one."""
-    changed = {}
+    changed: dict[Item, str] = {}
     for group in grouped(photos):
         splits = {wanted[photo.item] for photo in group if photo.item in wanted}
         if standing := {photo.item.split for photo in group if photo.item.split and photo.item not in wanted}:

@@ -1,6 +1,8 @@
 """Generated cathedrals: photos, tracks and noisy captions, with the true concept of each pixel and point."""
 
 import io
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +26,7 @@ NOUNS = (*MASK_CONCEPTS, *PLANTED, *SIDES)
 
 PHOTOS_EACH = 11  # of a concept in a landmark
 _PLANTED_SHARE = 0.36
+_STAGE = "Making cathedrals"
 
 
 class Side(NamedTuple):
@@ -43,17 +46,19 @@ def add_cathedrals(
     present = {photo.landmark for photo in photos_in(project, removed=True)}
     for number in range(count):
         if (landmark := site(number, seed).name) not in present:
-            update = Update("Making cathedrals", number, count)
-            sides = generate(number, seed, photos_each, lambda _, update=update: progress(update))  # type: ignore[misc]
+            sides = generate(number, seed, photos_each, partial(progress, Update(_STAGE, number, count)))
             with project.database.transaction():
                 for name, photos, masks, (cloud, cameras, seen) in sides:
                     items = add_photos(project, photos)
                     store_masks(project, dict(zip(items, masks, strict=True)))
                     add_reconstruction(project, name, landmark, cloud, cameras, items, seen, "demo")
-    progress(Update("Making cathedrals", count, count))
+    progress(Update(_STAGE, count, count))
 
 
-def generate(number: int, seed: int = 0, photos_each: int = PHOTOS_EACH, progress: Progress = silent) -> list[Side]:
+def generate(
+    number: int, seed: int = 0, photos_each: int = PHOTOS_EACH, tick: Callable[[], None] = lambda: None
+) -> list[Side]:
+    """`tick` is called before each photo."""
     random, where = np.random.default_rng([seed, number]), site(number, seed)
     ornaments = Ornaments(random)
     scenes = [exterior(ornaments), interior(ornaments)]
@@ -62,7 +67,7 @@ def generate(number: int, seed: int = 0, photos_each: int = PHOTOS_EACH, progres
     for scene in scenes:
         shots, photos = [], []
         for count, subject in ((count, subject) for count, (own, subject) in numbered if own is scene):
-            progress(Update("Photographing"))
+            tick()
             planted = pick(random, list(PLANTED)) if random.random() < _PLANTED_SHARE else None
             light = "evening" if planted == "evening" else pick(random, ("sunny", "sunny", "cloudy"))
             shots.append(shot := photograph(scene, subject, light, planted == "postcard", random))
@@ -70,8 +75,10 @@ def generate(number: int, seed: int = 0, photos_each: int = PHOTOS_EACH, progres
             caption, categories = describe(where, scene.side, subject.concept, words, planted, random)
             shot.image.save(file := io.BytesIO(), "JPEG", quality=88)
             name, data = f"{where.town}_{count:03}".lower(), file.getvalue()
-            facts = {"landmark": where.name, "categories": categories, "source": "demo"}
-            photos.append(NewPhoto(name, data, digest_of(data), *shot.image.size, [caption], **facts))  # type: ignore[arg-type]
+            new = NewPhoto(
+                name, data, digest_of(data), *shot.image.size, [caption], None, where.name, categories, source="demo"
+            )
+            photos.append(new)
         masks, model = [shot.mask for shot in shots], triangulate(scene, shots, random)
         sides.append(Side(f"{where.town}_{scene.side}".lower(), photos, masks, model))
     return sides

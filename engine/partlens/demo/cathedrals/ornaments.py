@@ -1,5 +1,6 @@
 """A cathedral's style, and the textures of its walls and furnishings."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
@@ -22,7 +23,7 @@ _RETABLES = {"gilded": (196, 154, 66), "marble": (216, 210, 198), "oak": (142, 9
 _GOLD, _DARK, _WHITE, _SKIN = (200, 158, 66), (26, 24, 26), (240, 236, 226), (226, 180, 144)
 
 
-def pick(random: np.random.Generator, choices: "dict[T, Colour] | list[T] | tuple[T, ...]") -> T:
+def pick(random: np.random.Generator, choices: Collection[T]) -> T:
     return list(choices)[random.integers(len(choices))]
 
 
@@ -78,7 +79,7 @@ class Ornaments:
             path = [[fold * 1.15, 0.01], [fold * 0.9, 0.3], [fold * 0.6 + 0.03, 0.52], [fold * 0.4 + 0.06, 0.79]]
             sheet.line(at(path), 0.012 * height, shaded(robe, 0.8), 0.45)
         for arm in ([[0.11, 0.77], [0.13, 0.6], [0.02, 0.64]], [[-0.11, 0.77], [-0.14, 0.6], [-0.17, 0.7]]):
-            sheet.line(at(arm), 0.06 * height, robe, 0.9).fill(at(oval(*arm[-1], 0.025)), skin, 1)
+            sheet.line(at(arm), 0.06 * height, robe, 0.9).fill(at(oval(0, 0, 0.025) + arm[-1]), skin, 1)
         sheet.line(at([[-0.18, 0], [-0.17, 0.98]]), 0.014 * height, shaded(robe, 0.85), 0.9)
         sheet.fill(at(oval(0, 0.905, 0.066, 0.082)), shaded(skin, 0.75), 0.7)
         sheet.fill(at(oval(0, 0.895, 0.048, 0.066)), skin, 0.95)

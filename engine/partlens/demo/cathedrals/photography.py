@@ -122,7 +122,7 @@ def _sky(light: Light, pose: np.ndarray, random: np.random.Generator) -> Image.I
     size = 96, 72
     height = (np.linspace(0.75, -0.1, size[1]) + 0.6 * pose[2, 1]).clip(0, 1)[:, None, None]
     cover = sum(clouds(random, size, (2 * step, 3 * step)) / step for step in (2, 4, 8, 16))
-    cover = (1.4 * cover + random.uniform(-0.6, 0.1)).clip(0, 0.85)[..., None]
+    cover = np.clip(1.4 * cover + random.uniform(-0.6, 0.1), 0, 0.85)[..., None]
     clear = height * light.zenith + (1 - height) * light.horizon
     return Image.fromarray((clear + cover * (np.add(light.horizon, 255) / 2 - clear)).astype(np.uint8))
 
@@ -133,7 +133,7 @@ def _developed(image: Image.Image, scene: Scene, is_faded: bool, random: np.rand
     if scene.side == "interior":
         glow = small.point(lambda value: max(0, value - 130)).filter(ImageFilter.BoxBlur(1.5))
         image = ImageChops.screen(image, glow.resize(image.size, Image.Resampling.BILINEAR))
-    y, x = np.ogrid[-1 : 1 : small.height * 1j, -1 : 1 : small.width * 1j]  # type: ignore[misc]
+    y, x = np.ogrid[-1 : 1 : small.height * 1j, -1 : 1 : small.width * 1j]
     shading = 0.93 - random.uniform(0.03, 0.16) * (x**2 + y**2) + 0.05 * clouds(random, small.size, (4, 4))
     falloff = Image.fromarray((255 * shading.clip(0, 1)).astype(np.uint8)).resize(image.size, Image.Resampling.BILINEAR)
     image = ImageChops.multiply(image.convert("L").convert("RGB") if is_faded else image, falloff.convert("RGB"))

@@ -63,7 +63,7 @@ class Sheet:
         self._scale = pixels / max(width, height)
         size = round(width * self._scale), round(height * self._scale)
         self._colour, self._relief = Image.new("RGBA", size, _ink(ground)), Image.new("L", size, 128)
-        self._pens = ImageDraw.Draw(self._colour), ImageDraw.Draw(self._relief)
+        self._paint, self._chisel = ImageDraw.Draw(self._colour), ImageDraw.Draw(self._relief)
 
     def _pixels(self, outline: ArrayLike) -> list[float]:
         places = np.multiply(outline, (self._scale, -self._scale)) + np.multiply(self._colour.size, (0.5, 1))
@@ -71,14 +71,14 @@ class Sheet:
 
     def fill(self, outline: ArrayLike, colour: Colour, relief: float = 0.5) -> Self:
         pixels = self._pixels(outline)
-        for pen, ink in zip(self._pens, (_ink(colour), round(255 * relief)), strict=True):
-            pen.polygon(pixels, ink)
+        self._paint.polygon(pixels, _ink(colour))
+        self._chisel.polygon(pixels, round(255 * relief))
         return self
 
     def line(self, path: ArrayLike, width: float, colour: Colour, relief: float = 0.7) -> Self:
-        pixels = self._pixels(path)
-        for pen, ink in zip(self._pens, (_ink(colour), round(255 * relief)), strict=True):
-            pen.line(pixels, ink, max(1, round(width * self._scale)))
+        pixels, thickness = self._pixels(path), max(1, round(width * self._scale))
+        self._paint.line(pixels, _ink(colour), thickness)
+        self._chisel.line(pixels, round(255 * relief), thickness)
         return self
 
     def carved(self, random: np.random.Generator, depth: float = 1.0, grain: float = 0.04) -> Texture:

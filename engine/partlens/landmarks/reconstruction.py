@@ -172,6 +172,11 @@ def photos_of(project: Project, item: Item) -> np.ndarray:
     return _views(project, item)[0]
 
 
+def turns_of(project: Project, item: Item) -> np.ndarray:
+    """(V,) `Reconstruction.turns`, likewise."""
+    return _views(project, item)[1]
+
+
 def _views(project: Project, item: Item) -> np.ndarray:
     query = "SELECT photo, turn FROM views WHERE reconstruction = ? ORDER BY position"
     return np.array(project.database.execute(query, (item.id,)).fetchall(), np.int64).reshape(-1, 2).T

@@ -98,6 +98,15 @@ def site_actions(tour: Tour, photo: OpenPhoto) -> list[Action]:
             "map-marker-outline",
             lambda: site.photo_has_place,
         ),
+        Action(
+            "remove-reconstruction",
+            "Remove the reconstruction",
+            "Item/stand",
+            "Ctrl+Shift+Del",
+            "Leave out these points and their paint. Its photos stay, and Undo brings it back",
+            site.remove,
+            enabled=lambda: site.chosen and not site.through,
+        ),
         *(
             Action(
                 f"{way}-reconstruction",

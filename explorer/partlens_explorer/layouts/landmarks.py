@@ -77,11 +77,21 @@ def install(shell: Shell) -> None:
     shell.parts_at_hand = lambda: tour.concepts() if shell.stage.isVisible() else []
     shell.part_handlers.append(tour.labelling.give)
     shell.escape_handlers.append(lambda: shell.stage.isVisible() and not shell.banner.isVisible() and tour.escape())
+    shell.closing.connect(tour.crops.close)
     shell.picked.connect(show_picked)
     shell.workspace_changed.connect(lambda name: tour.site.guide(name == search.WORKSPACE))
     shell.document.reverted.connect(show_undone)
     tour.site.point_picked.connect(show_point)
     tour.site.list_again()
+    if shell.project.root == shell.home.landmark_demo:
+        _complete_demo(shell, tour)
+
+
+def _complete_demo(shell: Shell, tour: Tour) -> None:
+    """The demo is the one project that is segmented unasked."""
     with shell.notices.reporting():
-        if shell.project.root == shell.home.landmark_demo and not active_run(shell.project):
-            shell.jobs.start(CreateDemo(shell.project.root, kind="landmarks"), "Making the demo")
+        if active_run(shell.project):
+            tour.segmenting.start()
+        else:
+            request = CreateDemo(shell.project.root, kind="landmarks")
+            shell.jobs.start(request, "Making the demo", lambda _: tour.segmenting.start())

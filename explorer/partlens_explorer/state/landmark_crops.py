@@ -59,6 +59,9 @@ class Crops(QObject):
             self._asking.start()
         return self._crops.get(name)
 
+    def close(self) -> None:
+        self._asking.stop()
+
     def _notice_photos(self) -> None:
         if self._sight() != self.sightings or any(crop.image.isNull() for crop in self._crops.values()):
             self._list()

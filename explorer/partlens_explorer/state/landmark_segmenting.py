@@ -49,6 +49,7 @@ class Segmenting(QObject):
         scene.opened.connect(self._forget_points)
         scene.labels_changed.connect(self._read_again)
         site.changed.connect(self._follow_photo)
+        site.changed.connect(self._lift_if_due)
         document.changed.connect(self._check_inputs)
 
     @property
@@ -108,11 +109,10 @@ class Segmenting(QObject):
         self._background.ask((self, SegmentPhoto), read, self._take_photo)
 
     def _take_points(self, answer: tuple[Inputs, Segmentation | None]) -> None:
-        (self.inputs, self.points), item = answer, self._scene.item
+        self.inputs, self.points = answer
         if self.points and self.points.source and self._wanted is None:
             self._wanted = True
-        if item and self.points and not self.points.source and self._site.has_photos and self._is_due(LiftPoints, item):
-            self._lift(item)
+        self._lift_if_due()
         self.points_changed.emit()
 
     def _take_photo(self, pixels: Segmentation | None) -> None:
@@ -130,7 +130,13 @@ class Segmenting(QObject):
         self._asked[kind] = question
         return True
 
-    def _lift(self, item: Item) -> None:
+    def _lift_if_due(self) -> None:
+        """Only while the points are in sight, since a review passes through many reconstructions."""
+        item, site = self._scene.item, self._site
+        if not (item and self.points) or self.points.source or site.through or not site.has_photos:
+            return
+        if not self._is_due(LiftPoints, item):
+            return
         if self._lifting:
             self._lifting.cancel()
         request = LiftPoints(self._document.project.root, item.id)

@@ -12,6 +12,7 @@ from partlens.landmarks.reconstruction import (
     read_reconstruction,
     reconstructions_in,
     reconstructions_of,
+    turns_of,
 )
 from partlens.project import Item, Project
 from partlens_explorer.state.background import Background
@@ -39,6 +40,7 @@ class Site(QObject):
     def __init__(self, document: Document, scene: Scene, photo: OpenPhoto, background: Background) -> None:
         super().__init__()
         self._project, self._scene, self._photo, self._background = document.project, scene, photo, background
+        self._document = document
         self.reconstructions: list[Listed] = []
         self.chosen: Listed | None = None  # open, or being read
         self.loaded: Loaded | None = None
@@ -47,7 +49,7 @@ class Site(QObject):
         self.placed = False  # the open photo's points stand out from the rest
         self.guided = False  # they do so whenever the 3D view is shown
         self._through = False
-        scene.load = self._load
+        scene.load = self.choose
         photo.opened.connect(self._follow_photo)
         document.items_changed.connect(self._notice_items)
 
@@ -83,9 +85,13 @@ class Site(QObject):
             if self.chosen not in self.reconstructions:
                 self._load(self.reconstructions[0].item.id if self.reconstructions else None)
 
-    def choose(self, item_id: int) -> None:
-        """Open a reconstruction with one of its photos, so that the two belong together."""
-        self._scene.open(item_id)
+    def choose(self, name_or_id: int | str | None) -> None:
+        """Show a reconstruction, and open one of its photos, so that the two belong together."""
+        item_id = None if name_or_id is None else self._project.item(name_or_id).id
+        if all(each.item.id != item_id for each in self.reconstructions):
+            return
+        if self.loaded is None or self.loaded.shape.item.id != item_id:
+            self._load(item_id)
         query = """SELECT photo FROM views JOIN items ON id = photo WHERE reconstruction = ? AND NOT removed
                    ORDER BY photo != ?, position LIMIT 1"""
         own = self._project.database.execute(query, (item_id, self._photo.item.id if self._photo.item else 0))
@@ -97,6 +103,11 @@ class Site(QObject):
         ids = [each.item.id for each in self.reconstructions]
         if self.chosen and self.chosen.item.id in ids:
             self.choose(ids[(ids.index(self.chosen.item.id) + step) % len(ids)])
+
+    def remove(self) -> None:
+        if chosen := self.chosen:
+            summary = f"Remove the reconstruction {chosen.item.name}"
+            self._document.edit(summary, lambda edit: edit.set_removed(chosen.item, True))
 
     def look_through(self, view: int | None = None) -> None:
         """One of the open reconstruction's cameras, or else the open photo's."""
@@ -123,8 +134,8 @@ class Site(QObject):
         self.point = row
         self.point_picked.emit()
 
-    def _load(self, name_or_id: int | str | None) -> None:
-        chosen = next((each for each in self.reconstructions if name_or_id in (each.item.id, each.item.name)), None)
+    def _load(self, item_id: int | None) -> None:
+        chosen = next((each for each in self.reconstructions if each.item.id == item_id), None)
         if self.is_reading and chosen == self.chosen:
             return
         self.chosen = chosen
@@ -161,20 +172,10 @@ class Site(QObject):
         known = {each.item.id for each in self.reconstructions}
         if any(item.points and (item.id in known) == item.removed for item in items):
             self.list_again()
-        elif (
-            self.loaded
-            and len(items) > 1
-            and np.isin([item.id for item in items], self.loaded.reconstruction.photos).any()
-        ):
-            self._reread_if_turned(self.loaded.reconstruction)
-
-    def _reread_if_turned(self, reconstruction: Reconstruction) -> None:
-        """Photos that were missing may turn out to be stored on their side, which moves their points."""
-        query = """SELECT coalesce(json_extract(details, '$.turn'), 1) FROM views JOIN photos ON photos.item = photo
-                   WHERE reconstruction = ? ORDER BY position"""
-        turns = [turn for (turn,) in self._project.database.execute(query, (reconstruction.item.id,))]
-        if turns != reconstruction.turns.tolist():
-            self._load(reconstruction.item.id)
+        elif self.loaded and any(item.id == self.loaded.shape.item.id for item in items):
+            model = self.loaded.reconstruction
+            if not np.array_equal(turns_of(self._project, model.item), model.turns):  # a missing photo came sideways
+                self._load(model.item.id)
 
 
 def _read(project: Project, item: Item) -> Loaded:

@@ -58,7 +58,7 @@ class CloudPane(QWidget):
 
     def show_colours(self) -> Coloured | None:
         shown, seen = self._tour.looks.points(), self._site.seen if self._site.placed else None
-        if shown and seen and self._site.loaded:
+        if shown and seen and len(seen.points) and self._site.loaded:
             paper = QColor(self._shell.theme.colours.canvas).lightness()
             colours = shown.colours // 4 + np.uint8(0.75 * paper)
             rows = np.flatnonzero(self._site.loaded.setting.around(seen.points))
@@ -125,7 +125,7 @@ class CloudPane(QWidget):
             mask = np.zeros(len(loaded.shape.points), bool)
             mask[seen.points] = True
             view.look_from(Viewpoint(camera=camera_along(loaded.reconstruction, self._site.view)).orbited(-12, 14))
-            view.frame(mask, _STEP_BACK)
+            view.frame(mask if mask.any() else None, _STEP_BACK)
 
     def _mark_point(self) -> None:
         loaded, point = self._site.loaded, self._site.point

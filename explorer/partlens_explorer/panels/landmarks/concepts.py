@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
 
 from partlens.landmarks import concepts
@@ -97,6 +97,10 @@ class ConceptsPage(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._load()
         (self.table if self._all else self.names).setFocus()
+        self._shell.stage.setFocusProxy(self.table)  # where Esc leads from a field
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._shell.stage.setFocusProxy(None)  # type: ignore[arg-type]
 
     def _add_actions(self) -> None:
         def add(name: str, title: str, keys: str, tip: str, run: Callable, fits: Callable[[list], object]) -> None:
@@ -176,8 +180,9 @@ class ConceptsPage(QWidget):
 
     def _load(self) -> None:
         if self.isVisible():
-            self._all, self.model.labelled = concept_rows(self._shell.project), None
-            self._list()
+            before, self._all, self.model.labelled = self._all, concept_rows(self._shell.project), None
+            if self._all != before or not before:
+                self._list()
             self._shell.background.ask(self, photos_by_concept, self._take_counts)
 
     def _take_counts(self, labelled: Mapping[str, Sequence[int]]) -> None:
@@ -246,14 +251,20 @@ class ConceptsPage(QWidget):
         box.setFocus()
         box.selectAll()
 
-    def _change(self, summary: str, rows: Sequence[ConceptRow], change: Callable[[Edit, str], object]) -> bool:
-        """One undo step. `{}` in the summary stands for the rows' words."""
+    def _change(
+        self,
+        summary: str,
+        rows: Sequence[ConceptRow],
+        change: Callable[[Edit, str], object],
+        field: QWidget | None = None,
+    ) -> bool:
+        """One undo step. `{}` in the summary stands for the rows' words. The `field` that it came from is done with."""
         words = [each.word for each in rows]
         named = ", ".join(words) if len(words) <= 3 else count(len(words), "word")
         saved = self._shell.document.edit(
             summary.replace("{}", named, 1), lambda edit: [change(edit, word) for word in words]
         )
-        if saved and self.isVisible():
+        if saved and field and field.hasFocus():
             self.table.setFocus()
         return saved
 
@@ -269,7 +280,7 @@ class ConceptsPage(QWidget):
 
     def _merge(self) -> None:
         if into := self.into.currentData():
-            self._change(f"Merge {{}} into {into}", self.chosen, partial(concepts.merge, into=into))
+            self._change(f"Merge {{}} into {into}", self.chosen, partial(concepts.merge, into=into), self.into)
 
     def _toggle_side(self, side: Side) -> None:
         self._set_side(
@@ -278,16 +289,16 @@ class ConceptsPage(QWidget):
 
     def _set_side(self, side: Side | None) -> None:
         summary = f"Mark {{}} as {side or 'neither interior nor exterior'}"
-        self._change(summary, self.chosen, partial(concepts.set_side, side=side))
+        self._change(summary, self.chosen, partial(concepts.set_side, side=side), self.side)
 
     def _rename(self, name: str) -> bool:
         rows = [self._edited] if self._edited else []
-        return self._change(f"Rename {{}} to {name}", rows, partial(concepts.rename, name=name))
+        return self._change(f"Rename {{}} to {name}", rows, partial(concepts.rename, name=name), self.name)
 
     def _set_synonyms(self, text: str) -> bool:
         rows = [self._edited] if self._edited else []
         return self._change(
-            "Change the synonyms of {}", rows, partial(concepts.set_synonyms, synonyms=typed_words(text))
+            "Change the synonyms of {}", rows, partial(concepts.set_synonyms, synonyms=typed_words(text)), self.synonyms
         )
 
 

@@ -40,11 +40,13 @@ class PhotoPane(PhotoStage):
         shell.escape_handlers.append(self._cancel_drag)
         for signal in (tour.selecting.changed, shell.scene.selection_changed):
             signal.connect(self._show_marks)
+        tour.site.about_to_show.connect(self._follow)
+        tour.site.changed.connect(self._follow)
         tour.site.point_picked.connect(self.view.update)
         tour.site.listed.connect(lambda: self._bar.setVisible(bool(tour.site.reconstructions)))
 
     def show_colours(self) -> Coloured | None:
-        looks, self._seen = self._tour.looks, self._site.seen
+        looks = self._tour.looks
         if self._shell.photo.image is None:
             self._stand_in()
         shown, palette = looks.pixels(), looks.palette()
@@ -77,6 +79,10 @@ class PhotoPane(PhotoStage):
             self.view.update()
         return is_drawing or is_left
 
+    def _follow(self) -> None:
+        self._seen = self._site.seen
+        self._cancel_drag()
+
     def _cancel_drag(self) -> bool:
         drawing, self._gesture.trail = bool(self._gesture.trail), []
         self.view.update()
@@ -108,10 +114,7 @@ class PhotoPane(PhotoStage):
         tour, seen = self._tour, self._seen if self._site.through else None
         self._gesture.drag = DRAGS.get(tour.selecting.tool, Drag.ORBIT) if seen else Drag.ORBIT
         self._gesture.brush_radius = tour.selecting.brush_radius
-        is_current = self._site.loaded and seen and self._site.view is not None
-        self.view.set_marks(
-            self._marks(seen.take(np.s_[:: len(seen.xy) // _MOST_DOTS + 1])) if is_current and seen else ()
-        )
+        self.view.set_marks(self._marks(seen.take(np.s_[:: len(seen.xy) // _MOST_DOTS + 1])) if seen else ())
 
     def _marks(self, seen: Observations) -> list[Marks]:
         looks, found, selection = self._tour.looks, self._tour.segmenting.points, self._shell.scene.selection

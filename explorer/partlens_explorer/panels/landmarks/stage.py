@@ -1,6 +1,7 @@
 """The middle of a landmark's window: the 3D view or a photo, under a bar that says where the person is."""
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSlider, QStackedWidget, QWidget
 
 from partlens.landmarks.reconstruction import Listed
@@ -66,8 +67,8 @@ class LandmarkStage(QWidget):
         self.chooser = Chooser(tour)
         self.back = action_button(commands["back-to-3d"], text="←  Back to 3D  (Esc)")
         self.back.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._where, self.digits = eliding("muted"), label(role="target")
-        top = row(self.back, self.chooser, self._where, self.digits, spacing=10)
+        self.where, self.digits = eliding("muted"), label(role="target")
+        top = row(self.back, self.chooser, self.where, self.digits, spacing=10)
         top.setContentsMargins(8, 5, 8, 0)
         for place, stretch in ((1, 4), (2, 1)):
             top.setStretch(place, stretch)
@@ -118,9 +119,11 @@ class LandmarkStage(QWidget):
             shell.document.parts_changed,
         ):
             signal.connect(self._show_place)
+        shell.background.changed.connect(lambda: self.where.setText(self._whereabouts()))
+        shell.closing.connect(self._colouring.stop)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
-    def resizeEvent(self, event: object) -> None:
+    def resizeEvent(self, event: QResizeEvent) -> None:
         directions = self._controls.Direction
         self._controls.setDirection(directions.LeftToRight if self.width() >= _ROOMY else directions.TopToBottom)
         self._show_place()
@@ -139,7 +142,7 @@ class LandmarkStage(QWidget):
                 self.setFocus()
         self.back.setVisible(site.through and bool(site.reconstructions))
         self.chooser.setVisible(not site.through)
-        self._where.setText(self._whereabouts())
+        self.where.setText(self._whereabouts())
         self._top.setVisible(shell.photo.item is not None or bool(site.reconstructions))
         self._bottom.setVisible(bool(site.reconstructions or shell.photo.image))
         target = self.tour.labelling.target

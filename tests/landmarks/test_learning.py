@@ -39,7 +39,7 @@ def test_paint_alone_teaches_the_other_points_and_a_concept_without_examples_is_
         train(bare, QUICK)
     paint(bare, item, np.flatnonzero(lower & (truth == 1)), IDS[1])
     paint(bare, item, np.flatnonzero(lower & (truth == 2)), None)
-    run = train(bare, QUICK.changed({"captions.steps": 5}))
+    run = train(bare, QUICK.changed({"captions.train": True}))
     assert run.parts == list(IDS[:2]) and "organ, buttress" in run.notes[0] and "zero-shot" in run.notes[1]
     assert run.validation["paint"] > 85
     assert np.mean(cached_points(bare, item).at()[~lower] == np.array([1, 2, -1])[truth[~lower]]) > 0.9
@@ -86,7 +86,9 @@ def test_batches_balance_the_concepts_and_pair_pixels_of_the_same_point(walls):
     assert (len(linked), len(single)) == (8, 16)
     assert Counter(lessons.labels[photo] for photo in [first for first, _ in linked] + single) == {0: 12, 1: 12}
     batch = batches.draw(random, 16)
-    first, second = ((batch.features[cells] * shares[..., None]).sum(axis=1) for cells, shares in batch[5:7])
+    first, second = (
+        (batch.features[cells] * shares[..., None]).sum(axis=1) for cells, shares in (batch.first, batch.second)
+    )
     assert len(first) > 100 and np.abs(first - second)[:, :2].max() <= 1.01
     for pixels in (first, second):
         assert (batch.features[batch.negatives, 2] != pixels[:, 2:].round()).all()

@@ -21,6 +21,7 @@ from partlens.search.results import SAVED_QUERIES
 SHAPES, CATHEDRALS = 1200, 6
 _PROJECT_FILES = ("cache.sqlite", "cache.sqlite-journal", "runs", "shards", f"{FILE_NAME}-journal", FILE_NAME)
 SHIPPED_RUN = partlens_resources.ROOT / "demo" / "run"
+SHIPPED_LANDMARK_RUN = partlens_resources.ROOT / "demo" / "landmark-run"
 SHIPPED_INDEX = partlens_resources.ROOT / "demo" / "index.npz"
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from partlens.demo.create import SHIPPED_INDEX, SHIPPED_RUN, add_shapes
 from partlens.progress import Progress, Update
 from partlens.project import Project
-from partlens.project.runs import LAST_MODEL_FILE, run_folder
+from partlens.project.runs import LAST_MODEL_FILE, Run, run_folder
 from partlens.search.embedding import PartEmbedder
 from partlens.search.index import index_kind, shape_codes
 from partlens.training.recipes import load_recipe
@@ -27,19 +27,21 @@ def rebuild(scratch: Path, progress: Progress) -> None:
         run = train(project, load_recipe("default", _CHANGES), progress=progress)
         embedder, items = PartEmbedder.of_run(project, run), project.items()
         rows = np.hstack(shape_codes(project, embedder, items, progress)).astype(np.float16)
-        shutil.rmtree(SHIPPED_RUN, ignore_errors=True)
-        shutil.copytree(
-            run_folder(project, run.name), SHIPPED_RUN, ignore=shutil.ignore_patterns(LAST_MODEL_FILE, ".*")
-        )
-    (SHIPPED_RUN / "run.json").write_text(run.model_copy(update={"name": "demo"}).model_dump_json(indent=2) + "\n")
+        ship(project, run, SHIPPED_RUN)
     keys = [item.appearance for item in items]
     np.savez_compressed(SHIPPED_INDEX, kind=index_kind(embedder.identity), keys=keys, rows=rows)
 
 
-def _print_validation(update: Update) -> None:
+def ship(project: Project, run: Run, folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    shutil.copytree(run_folder(project, run.name), folder, ignore=shutil.ignore_patterns(LAST_MODEL_FILE, ".*"))
+    (folder / "run.json").write_text(run.model_copy(update={"name": "demo"}).model_dump_json(indent=2) + "\n")
+
+
+def print_validation(update: Update) -> None:
     if "val/score" in update.metrics:
         print(f"step {update.done}:", {name: round(value, 1) for name, value in update.metrics.items()}, flush=True)
 
 
 if __name__ == "__main__":
-    rebuild(Path(sys.argv[1]), _print_validation)
+    rebuild(Path(sys.argv[1]), print_validation)

@@ -14,6 +14,7 @@ from partlens.training.landmark_recipe import LandmarkRecipe
 
 _DABS_A_PHOTO = 32
 _STRANGERS_A_PHOTO = 16
+_EMPTY_SHARE = 0.1
 
 
 class Pixels(NamedTuple):
@@ -22,20 +23,26 @@ class Pixels(NamedTuple):
     cells: np.ndarray  # (n, 4) rows of the batch
     weights: np.ndarray  # (n, 4)
 
+    @property
+    def nearest(self) -> np.ndarray:
+        return self.cells[np.arange(len(self.cells)), self.weights.argmax(axis=1)]
+
 
 class Batch(NamedTuple):
-    """The first rows are all the cells of the labelled photos. Of the other photos, only those in use follow."""
+    """Its rows are only the cells that some loss reads."""
 
     features: np.ndarray  # (rows, width)
     labels: np.ndarray  # (labelled photos,)
-    owners: np.ndarray  # (their cells,) places in `labels`
-    colours: np.ndarray  # (their cells, 3)
-    neighbours: np.ndarray  # (their cells, 16)
+    lattice: np.ndarray  # (cells,) rows, evenly spread over each of those photos
+    owners: np.ndarray  # (cells,) places in `labels`
+    colours: np.ndarray  # (cells, 3)
+    neighbours: np.ndarray  # (cells, 16) places in `lattice`
     first: Pixels
     second: Pixels  # the same 3D points in another photo
     negatives: np.ndarray  # (matches, negatives) rows of photos outside the pair
     dabs: Pixels
     dab_concepts: np.ndarray
+    empty: np.ndarray  # rows far from every 3D point
 
 
 class Batches:
@@ -69,29 +76,32 @@ class Batches:
         linked, single = self.pairs(random, count)
         photos = list(dict.fromkeys([*(photo for pair in linked for photo in pair), *single]))
         labelled = [photo for photo in photos if photo in lessons.labels and recipe.losses.image]
-        sheet = _Sheet({photo: self._cells_of(photo) for photo in dict.fromkeys([*labelled, *photos])})
+        sheet = _Sheet({photo: self._cells_of(photo) for photo in photos})
         dabs, concepts = self._dabs(random, sheet, photos if recipe.losses.paint else [])
         first, second, negatives = self._matches(random, sheet, linked if recipe.losses.contrastive else [])
+        empty = self._empty(random, sheet, photos if recipe.losses.empty else [])
 
-        grids = [sheet.cells[photo].colours for photo in labelled]
-        sizes = [grid[..., 0].size for grid in grids]
+        lattices = [sheet.lattice(photo, recipe.stride, random) for photo in labelled]
+        sizes, whole = [each.size for each in lattices], _joined([each.reshape(-1, 1) for each in lattices], 1)[:, 0]
+        starts = np.cumsum([0, *sizes])
+        around = [neighbours(*each.shape) + start for each, start in zip(lattices, starts, strict=False)]
         used = np.zeros(sheet.size, bool)
-        used[: sum(sizes)] = used[first.cells] = used[second.cells] = used[negatives] = used[dabs.cells] = True
-        rows = used.cumsum() - 1
-        around = [
-            neighbours(*grid.shape[:2]) + sheet.starts[photo] for photo, grid in zip(labelled, grids, strict=True)
-        ]
+        for cells in (whole, first.cells, second.cells, negatives, dabs.cells, empty):
+            used[cells] = True
+        rows, (features, colours) = used.cumsum() - 1, sheet.take(used)
         return Batch(
-            sheet.features(used),
+            features,
             np.array([lessons.labels[photo] for photo in labelled], np.int64),
+            rows[whole],
             np.repeat(np.arange(len(sizes)), sizes),
-            _joined([grid.reshape(-1, 3) for grid in grids], 3).astype(np.float32),
+            colours[rows[whole]].astype(np.float32),
             _joined(around, neighbours(1, 1).shape[1]),
             Pixels(rows[first.cells], first.weights),
             Pixels(rows[second.cells], second.weights),
             rows[negatives],
             Pixels(rows[dabs.cells], dabs.weights),
             concepts,
+            rows[empty],
         )
 
     def _anchors(self, random: np.random.Generator) -> Iterator[int]:
@@ -112,11 +122,11 @@ class Batches:
                 chosen = random.choice(len(odds), _DABS_A_PHOTO, p=odds / odds.sum())
                 places.append((photo, dabs.xy[chosen]))
                 concepts.append(dabs.concepts[chosen])
-                if photo not in self._lessons.labels:  # else its pixels teach the background
-                    empty = random.permutation(self._lessons.empty_places(photo))[: self._recipe.empty_places]
-                    places.append((photo, empty))
-                    concepts.append(np.full(len(empty), -1))
         return sheet.pixels(places), np.concatenate(concepts)
+
+    def _empty(self, random: np.random.Generator, sheet: "_Sheet", photos: Sequence[int]) -> np.ndarray:
+        places = [(photo, self._lessons.empty_places(photo)) for photo in photos]
+        return sheet.pixels([(photo, xy[random.random(len(xy)) < _EMPTY_SHARE]) for photo, xy in places]).nearest
 
     def _matches(
         self, random: np.random.Generator, sheet: "_Sheet", pairs: Sequence[tuple[int, int]]
@@ -158,11 +168,20 @@ class _Sheet:
         weights = _joined([weights for _, _, weights in found], 4).astype(np.float32)
         return Pixels(_joined([start + cells for start, cells, _ in found], 4), weights)
 
-    def features(self, used: np.ndarray) -> np.ndarray:
-        masks = {photo: used[slice(*self.rows_of(photo))] for photo in self.cells}
-        return np.concatenate(
-            [each.features[masks[photo].reshape(each.features.shape[:2])] for photo, each in self.cells.items()]
-        )
+    def lattice(self, photo: int, stride: int, random: np.random.Generator) -> np.ndarray:
+        """(rows, columns) of every so many cells, from a random corner."""
+        shape = self.cells[photo].colours.shape[:2]
+        top, left = random.integers(np.minimum(stride, shape))
+        return np.arange(*self.rows_of(photo)).reshape(shape)[top::stride, left::stride]
+
+    def take(self, used: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The features and colours of these cells."""
+        taken = []
+        for photo, (features, colours) in self.cells.items():
+            mask = used[slice(*self.rows_of(photo))].reshape(colours.shape[:2])
+            taken.append((features[mask], colours[mask]))
+        features, colours = map(np.concatenate, zip(*taken, strict=True))
+        return features, colours
 
 
 def _joined(arrays: Sequence[np.ndarray], width: int) -> np.ndarray:

@@ -15,6 +15,7 @@ from partlens.project.photos import Photo
 
 _LATTICE = (np.mgrid[:24, :24].reshape(2, -1).T + 0.5) / 24
 _FAR = 0.12  # of the photo's sides
+_COVERING = 100  # points. Between fewer, the gaps say nothing
 
 
 class Dabs(NamedTuple):
@@ -66,8 +67,9 @@ class Lessons:
     def empty_places(self, photo: int) -> np.ndarray:
         """(n, 2) places far from every 3D point that the photo sees. They are mostly sky, ground and passers-by."""
         if photo not in self._empty:
-            seen = np.concatenate([reconstruction.of_view(view).xy for reconstruction, view in self.views[photo]])
-            self._empty[photo] = _LATTICE[KDTree(seen).query(_LATTICE)[0] > _FAR]
+            seen = [reconstruction.of_view(view).xy for reconstruction, view in self.views.get(photo, ())]
+            is_covered = sum(map(len, seen)) >= _COVERING
+            self._empty[photo] = _LATTICE[KDTree(np.vstack(seen)).query(_LATTICE)[0] > _FAR if is_covered else slice(0)]
         return self._empty[photo]
 
     def shared_places(self, first: int, second: int) -> tuple[np.ndarray, np.ndarray]:

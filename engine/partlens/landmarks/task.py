@@ -17,13 +17,14 @@ from partlens.landmarks.metrics import average_precisions, mean_of
 from partlens.landmarks.overlap import find_overlap
 from partlens.models import concept_losses
 from partlens.models.concept_head import ConceptHead, save_head
-from partlens.models.device import best_device
+from partlens.models.device import best_device, mixed_precision
 from partlens.progress import Progress, track
 from partlens.project import Project
 from partlens.project.photos import Photo
 from partlens.training import ranks
 from partlens.training.landmark_recipe import LandmarkRecipe
 
+_ROWS_ROUNDED_TO = 512
 _KEPT_BYTES = 1 << 30
 _ENOUGH_TO_CHOOSE = 50  # labelled validation photos. With fewer, the best step would be a matter of luck
 
@@ -48,15 +49,20 @@ class ConceptTask:
         """Under `torchrun`, each rank draws its share of the pairs."""
         recipe, own = self._recipe, random.spawn(ranks.count())[ranks.own()]
         batch = self._batches.draw(own, max(2, math.ceil(recipe.pairs / ranks.count())))
-        descriptors = self.model.descriptors(self._tensor(batch.features))
+        # Each new number of rows costs a CPU new bfloat16 kernels.
+        padded = functional.pad(self._tensor(batch.features), (0, 0, 0, -len(batch.features) % _ROWS_ROUNDED_TO))
+        with mixed_precision(self._device):
+            descriptors = self.model.descriptors(padded)
         scores = self.model.scores(descriptors)
         first, second = (functional.normalize(self._at(descriptors, each)) for each in (batch.first, batch.second))
         negatives = functional.embedding(self._tensor(batch.negatives), descriptors)
-        whole, owners, labels = scores[: len(batch.owners)], self._tensor(batch.owners), self._tensor(batch.labels)
+        whole = scores.index_select(0, self._tensor(batch.lattice))
+        owners, labels = self._tensor(batch.owners), self._tensor(batch.labels)
         losses = {
             "image": concept_losses.image_loss(whole, owners, labels),
             "contrastive": concept_losses.contrastive_loss(first, second, negatives, recipe.temperature),
             "paint": concept_losses.paint_loss(self._at(scores, batch.dabs), self._tensor(batch.dab_concepts + 1)),
+            "empty": concept_losses.background_loss(scores.index_select(0, self._tensor(batch.empty))),
         }
         if recipe.losses.pixel and step >= recipe.opening_steps:
             losses["pixel"] = concept_losses.pixel_loss(whole, self._targets(whole, batch), owners, len(labels))

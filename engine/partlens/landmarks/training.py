@@ -40,7 +40,8 @@ def train(project: Project, recipe: LandmarkRecipe, resume: bool = False, progre
     """
     stopped = stopped_run(project) if resume else None
     recipe = LandmarkRecipe.model_validate(stopped.settings) if stopped else recipe
-    search = load_recipe(recipe.captions.recipe, {"seed": recipe.seed, "steps": recipe.captions.steps or 1}, "photos")
+    search = load_recipe(recipe.captions.recipe, {"seed": recipe.seed}, "photos")
+    search = search.changed({"steps": recipe.captions.steps or search.steps})
     ranks.from_first(lambda: _prepare(project, progress))
     labels = runs.labels_now(project)  # before they are read, so that a later edit counts as new
     photos = {split: [each for each in photos_in(project, split) if not each.missing] for split in ("train", "val")}
@@ -55,7 +56,7 @@ def train(project: Project, recipe: LandmarkRecipe, resume: bool = False, progre
         del task, lessons  # the second stage needs their memory
         if untaught := [each.name for each in concepts_in(project) if each.id not in run.parts]:
             run.notes = [f"No training photo shows these concepts, so they were not learned: {', '.join(untaught)}."]
-        if recipe.captions.steps:
+        if recipe.captions.train:
             run.notes = [*run.notes, *_train_search(project, run, recipe, search, photos, progress)]
         return ranks.from_first(lambda: _put_to_use(project, run, progress))
 

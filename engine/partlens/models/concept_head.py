@@ -26,7 +26,8 @@ class ConceptHead(nn.Module):
 
     def descriptors(self, features: Tensor) -> Tensor:
         """(..., features) of any length → (..., width) of length 1."""
-        features = functional.rms_norm(features.float(), features.shape[-1:], eps=1e-6)
+        features = features.float()
+        features = features * (features.shape[-1] ** 0.5 / features.norm(dim=-1, keepdim=True).clamp_min(1e-6))
         kept = functional.dropout(features.new_ones(features.shape[-1]), self.settings.dropout, self.training)
         hidden = functional.linear(features, self.hidden.weight * kept, self.hidden.bias)
         return functional.normalize(self.descriptor(hidden.relu()).float(), dim=-1)

@@ -74,3 +74,7 @@ def pixel_loss(scores: Tensor, targets: Tensor, photos: Tensor, count: int) -> T
 
 def paint_loss(scores: Tensor, targets: Tensor) -> Tensor:
     return functional.cross_entropy(scores, targets, reduction="sum") / max(1, len(targets))
+
+
+def background_loss(scores: Tensor) -> Tensor:
+    return paint_loss(scores, scores.new_zeros(len(scores), dtype=torch.long))

@@ -12,12 +12,14 @@ from partlens.training.recipe import Recipe
 class ConceptLosses(Settings):
     image: float = Field(default=1.0, ge=0, description="Each photo's one concept, from its pooled scores")
     pixel: float = Field(default=1.0, ge=0, description="The model's own confident pixels, after the warm-up")
-    contrastive: float = Field(default=0.3, ge=0, description="The 3D loss, between pixels that see the same point")
+    contrastive: float = Field(default=1.0, ge=0, description="The 3D loss, between pixels that see the same point")
     paint: float = Field(default=1.0, ge=0, description="Painted points, in every training photo that sees them")
+    empty: float = Field(default=0.3, ge=0, description="Places far from every 3D point are background")
 
 
 class CaptionSettings(Settings):
-    steps: int = Field(default=150, ge=0, description="Of fine-tuning search on the captions; 0 leaves it zero-shot")
+    train: bool = Field(default=True, description="Fine-tune search on the captions; otherwise it stays zero-shot")
+    steps: int = Field(default=0, ge=0, description="Of that; 0 leaves it to the recipe for photos")
     recipe: str = Field(default="default", description="The recipe for photos that gives the other settings")
     augment: bool = Field(default=True, description="Also give a photo the captions of photos with the same points")
     overlap: float = Field(default=0.3, gt=0, le=1, description="The IoU of two photos' 3D points that this needs")
@@ -28,12 +30,10 @@ class LandmarkRecipe(Recipe):
     validations: int = Field(default=3, ge=1, description="Spread evenly over the steps after the warm-up")
     warm_up: float = Field(default=0.5, ge=0, lt=1, description="The share of the steps before the pixel loss begins")
     pairs: int = Field(default=16, ge=2, le=256, description="Of photos in a batch. Half of them share 3D points")
-    matches: int = Field(default=32, ge=1, le=4096, description="3D points for each of those pairs")
+    stride: int = Field(default=2, ge=1, le=8, description="The image and pixel losses read every so many cells")
+    matches: int = Field(default=16, ge=1, le=4096, description="3D points for each of those pairs")
     negatives: int = Field(default=16, ge=1, le=1024, description="Pixels of other photos, for each of those points")
-    temperature: float = Field(default=0.07, gt=0, description="τ, of the 3D loss")
-    empty_places: int = Field(
-        default=2, ge=0, le=256, description="In a painted photo: pixels far from any point, taken as background"
-    )
+    temperature: float = Field(default=0.2, gt=0, description="τ, of the 3D loss")
     model: ConceptSettings = ConceptSettings()
     losses: ConceptLosses = ConceptLosses()
     captions: CaptionSettings = CaptionSettings()

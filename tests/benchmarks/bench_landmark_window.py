@@ -93,7 +93,7 @@ def main():
             for turning in (False, True):
                 click_points(window, random, turning)
 
-            report("a frame of turning", [timed(window, lambda: press("Shift+Left")) for _ in range(4)])
+            report("a frame of turning", [timed(window, lambda: press("Shift+Left")) for _ in range(24)])
             press("Home", "B")
             boxes, paints = [], []
             for step in range(10):

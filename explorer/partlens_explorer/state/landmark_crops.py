@@ -1,6 +1,9 @@
 """Crops of the photos that see the clicked point."""
 
 import json
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -20,6 +23,7 @@ from partlens_explorer.state.pictures import image_of
 
 _SURROUNDINGS = 0.1  # of the reconstruction's diagonal, so that near and far photos show much the same
 _WIDTHS = (0.12, 0.45)  # of the photo's
+_DECODERS = 3
 
 
 class Sighting(NamedTuple):
@@ -91,11 +95,7 @@ class Crops(QObject):
         if self._wanted and not self._background.is_reading(self):
             orders = {name: (self.sightings[name], size) for name, size in self._wanted.items()}
             self._wanted = {}
-            self._background.ask(
-                self,
-                lambda project: {name: cut(project, *order) for name, order in orders.items()},
-                partial(self._take, self.sightings),
-            )
+            self._background.ask(self, partial(_cut_all, orders=orders), partial(self._take, self.sightings))
 
     def _take(self, asked_of: dict[str, Sighting], crops: dict[str, Crop]) -> None:
         if asked_of is self.sightings:
@@ -104,12 +104,19 @@ class Crops(QObject):
         self.ready.emit()
 
 
-def cut(project: Project, sighting: Sighting, size: tuple[int, int]) -> Crop:
+def _cut_all(project: Project, orders: Mapping[str, tuple[Sighting, tuple[int, int]]]) -> dict[str, Crop]:
+    """Decoding is most of the work, and leaves Python's lock free."""
+    crops, cutting = dict.fromkeys(orders, Crop(QImage(), (0.5, 0.5))), {}
+    with ThreadPoolExecutor(_DECODERS) as pool:
+        for name, (sighting, size) in orders.items():
+            with suppress(PartlensError):  # looking through it says what is wrong
+                data = photo_bytes(project, photo_of(project, project.item(sighting.photo)))
+                cutting[name] = pool.submit(cut, data, sighting, size)
+    return crops | {name: each.result() for name, each in cutting.items()}
+
+
+def cut(data: bytes, sighting: Sighting, size: tuple[int, int]) -> Crop:
     """With the point in its middle, unless that is near the photo's edge."""
-    try:
-        data = photo_bytes(project, photo_of(project, project.item(sighting.photo)))
-    except PartlensError:
-        return Crop(QImage(), (0.5, 0.5))
     picture = decode(data, (round(size[0] / sighting.width), 1))
     whole, shape = np.array(picture.size), np.array([1, size[1] / size[0]])
     extent = shape * min(sighting.width * whole[0], whole[1] / shape[1])

@@ -11,6 +11,7 @@ from partlens.landmarks.segmentation import Segmentation, cached_photo, cached_p
 from partlens.landmarks.sources import Source, source_of
 from partlens.project import Item, Project
 from partlens.worker.landmark_requests import LiftPoints, SegmentPhoto
+from partlens.worker.requests import Train
 from partlens_explorer.state.background import Background
 from partlens_explorer.state.document import Document
 from partlens_explorer.state.jobs import Job, Jobs
@@ -46,11 +47,13 @@ class Segmenting(QObject):
         self._wanted: bool | None = None  # None until the person has shown what they want
         self._asked: dict[type, Hashable] = {}
         self._shown: Item | None = None
+        self._check_afterwards = self._was_training = False
         scene.opened.connect(self._forget_points)
         scene.labels_changed.connect(self._read_again)
         site.changed.connect(self._follow_photo)
         site.changed.connect(self._lift_if_due)
         document.changed.connect(self._check_inputs)
+        jobs.changed.connect(self._notice_training)
 
     @property
     def is_busy(self) -> bool:
@@ -83,7 +86,16 @@ class Segmenting(QObject):
             if inputs.key != self.inputs.key:
                 self._read_again()
 
-        self._background.ask(self, partial(_inputs, item=self._scene.item), take)
+        if self._background.is_reading((self, LiftPoints)):  # asking now would only wait behind that
+            self._check_afterwards = True
+        else:
+            self._background.ask(self, partial(_inputs, item=self._scene.item), take)
+
+    def _notice_training(self) -> None:
+        """A training ends by filling the cache, of which the document hears nothing."""
+        was_training, self._was_training = self._was_training, self._jobs.busy_with(Train)
+        if was_training and not self._was_training:
+            self._read_again()
 
     def _read_again(self) -> None:
         self._read_points()
@@ -103,8 +115,12 @@ class Segmenting(QObject):
     def _read_photo(self) -> None:
         item, known = self._shown, [self._site.loaded.reconstruction] if self._site.loaded else []
 
+        if item is None:
+            self._background.withdraw((self, SegmentPhoto))
+            return
+
         def read(project: Project) -> Segmentation | None:
-            return cached_photo(project, item, known) if item and _inputs(project, None).source else None
+            return cached_photo(project, item, known) if _inputs(project, None).source else None
 
         self._background.ask((self, SegmentPhoto), read, self._take_photo)
 
@@ -114,6 +130,9 @@ class Segmenting(QObject):
             self._wanted = True
         self._lift_if_due()
         self.points_changed.emit()
+        if self._check_afterwards:
+            self._check_afterwards = False
+            self._check_inputs()
 
     def _take_photo(self, pixels: Segmentation | None) -> None:
         self.pixels, item = pixels, self._shown

@@ -44,7 +44,7 @@ def test_a_clicked_point_lists_its_photos_and_a_crop_leads_through_its_camera(qt
 def test_a_crop_shows_the_photo_around_its_place_also_at_the_edge(cathedrals, place):
     photo = photo_of(cathedrals, cathedrals.items()[0])
     whole = decode(photo_bytes(cathedrals, photo))
-    crop = cut(cathedrals, Sighting(photo.item.id, place, 0.25), (whole.width // 4, 60))
+    crop = cut(photo_bytes(cathedrals, photo), Sighting(photo.item.id, place, 0.25), (whole.width // 4, 60))
     left, top = np.multiply(place, whole.size) - np.multiply(crop.place, crop.image.size().toTuple())
     pixels = np.asarray(crop.image.constBits()).reshape(crop.image.height(), -1, 4)[..., 2::-1]
     box = left, top, left + pixels.shape[1], top + len(pixels)

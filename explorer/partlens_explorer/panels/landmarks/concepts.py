@@ -116,7 +116,7 @@ class ConceptsPage(QWidget):
 
         add(
             "keep",
-            "Keep",
+            "Keep the concept",
             "K",
             "Use the chosen words as concepts",
             self._keep,
@@ -124,7 +124,7 @@ class ConceptsPage(QWidget):
         )
         add(
             "drop",
-            "Drop",
+            "Drop the concept",
             "X | Del",
             "Stop using them. Their labels and paint are set aside",
             self._drop,
@@ -171,7 +171,9 @@ class ConceptsPage(QWidget):
         self._evidence = frame(column(heading("Examples"), self.examples, self._quotes, spacing=5))
         fields = form({"Name": self.name, "Synonyms": self.synonyms, "Side": self.side, "Merge": self.into})
         buttons = row(
-            *(action_button(commands[f"concept-{name}"]) for name in ("keep", "drop", "photos")), STRETCH, spacing=6
+            *(action_button(commands[f"concept-{name}"], text=name.title()) for name in ("keep", "drop", "photos")),
+            STRETCH,
+            spacing=6,
         )
         contents = column(self._title, self.reason, buttons, fields, self._evidence, STRETCH, spacing=10, margin=13)
         self._editor = frame(row(scrolling(contents), margin=1), "card")

@@ -21,7 +21,6 @@ from partlens_explorer.panels.widgets import (
     frame,
     label,
     row,
-    styled,
     tool_button,
 )
 from partlens_explorer.state.landmark_colours import Coloured, Look, share_text
@@ -86,7 +85,8 @@ class LandmarkStage(QWidget):
         self._phi, self.unlabelled, self.legend = label(), label(role="muted"), Legend()
         for each, widest in ((self._phi, "φ 0.00 "), (self.unlabelled, ">99% unlabelled ")):
             each.setFixedWidth(each.fontMetrics().horizontalAdvance(widest))
-        self._threshold = frame(row(self._phi, self.slider, self.unlabelled, spacing=6))
+        self._threshold = frame(row(self._phi, self.slider, self.unlabelled, STRETCH, spacing=6))
+        self._threshold.layout().setStretch(1, 100)  # type: ignore[union-attr]
         self._controls = row(row(frame(shell.colour_switch, "switch"), STRETCH), self._threshold, spacing=6)
         self._controls.setStretch(1, 1)
         bottom = column(self._controls, self.legend, spacing=4)
@@ -148,7 +148,7 @@ class LandmarkStage(QWidget):
         target = self.tour.labelling.target
         self.digits.setVisible(bool(self.tour.concepts()) and (self.width() >= _ROOMY or target is not Target.NOTHING))
         self.digits.setText(digits_in_words(shell, target))
-        styled(self.digits, "small" if target is Target.NOTHING else "target").style().polish(self.digits)
+        self.digits.setEnabled(target is not Target.NOTHING)
         shell.commands.refresh()
 
     def _whereabouts(self) -> str:

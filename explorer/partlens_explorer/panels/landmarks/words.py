@@ -12,6 +12,7 @@ from partlens.project import Part
 from partlens_explorer.panels.shell import Shell
 from partlens_explorer.panels.widgets import column, frame, label
 from partlens_explorer.state.colouring import part_swatch
+from partlens_explorer.state.landmark_labels import Target
 from partlens_explorer.state.landmark_tour import Tour
 
 _CONTEXT = 70  # characters on either side of a word
@@ -31,7 +32,10 @@ class LabelWords(QWidget):
         self.setLayout(column(self.verdict, self.why, self._box, spacing=5))
         for each in (self.verdict, self.why):
             each.setVisible(with_verdict)
-        for signal in (shell.photo.item_changed, shell.document.parts_changed, shell.theme.changed):
+        for signal in (
+            *(shell.photo.item_changed, shell.document.parts_changed, shell.theme.changed),
+            *(tour.site.changed, shell.scene.selection_changed),
+        ):
             signal.connect(self.show_label)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -49,7 +53,8 @@ class LabelWords(QWidget):
             f"<span style='font-size: 15px; font-weight: 600'>{' &nbsp;'.join(names) or 'No concept'}</span>"
         )
         texts = self._tour.labelling.texts_of(item)
-        self.why.setText(_why(found, bool(texts)))
+        origin, advice = _why(found, bool(texts))
+        self.why.setText(f"{origin} {advice}" if self._tour.labelling.target is Target.PHOTO else origin)
         own = {key: [each for each in found.mentions if (each.text, each.source) == key] for key in texts}
         telling = sorted(own, key=lambda key: not own[key])[:_MOST_TEXTS]
         lines = (
@@ -61,14 +66,15 @@ class LabelWords(QWidget):
         self._box.setVisible(bool(texts))
 
 
-def _why(found: PhotoLabel, has_words: bool) -> str:
+def _why(found: PhotoLabel, has_words: bool) -> tuple[str, str]:
+    """Where the label is from, and what a key would do to it."""
     if found.confirmed:
-        return "Confirmed by a person." + " U lets its words decide again." * has_words
+        return "Confirmed by a person.", "U lets its words decide again." * has_words
     if len(found.concepts) > 1:
-        return "From its words. Training uses it only once it has one concept: press its digit."
+        return "From its words. Training uses it only once it has one concept.", "Press its digit."
     if found.concepts:
-        return "From its words. A digit changes it."
-    return f"{'Its words name none' if has_words else 'It has no caption'}. A digit gives it a concept."
+        return "From its words.", "A digit changes it."
+    return "Its words name none." if has_words else "It has no caption.", "A digit gives it a concept."
 
 
 def marked_up(text: str, mentions: Sequence[Mention], parts: Mapping[str, Part], muted: str) -> str:

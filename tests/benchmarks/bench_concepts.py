@@ -75,6 +75,7 @@ def large(project):
         kind_of(project).import_sources(project, [Path(folder)], ImportOptions(), silent)
     reconstruction = read_reconstruction(project, reconstructions_in(project)[0].item)
     print(f"{len(reconstruction.photos):,} photos and {len(reconstruction.cloud):,} points")
+    concepts.add_concepts(project, MASK_CONCEPTS)
     start = time.perf_counter()
     candidates = mine(project, nouns=MASK_CONCEPTS)
     ours, start = time.perf_counter() - start, time.perf_counter()

@@ -13,6 +13,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -125,7 +126,7 @@ def window(root):
             loop.exec()
             assert not failures, failures
             ticks.append(time.perf_counter())
-            return max(later - earlier for earlier, later in zip(ticks, ticks[1:], strict=False))
+            return max(later - earlier for earlier, later in pairwise(ticks))
 
         yield run
 

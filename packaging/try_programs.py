@@ -51,6 +51,10 @@ def try_programs(folder: Path, screenshot: Path, home: Path) -> None:
         output("xdotool", "key", "Escape", "q")
         return partlens("history", demo, "--item", best)
 
+    faults = [each for each in partlens("doctor") if not each["ok"] and "partlens fetch" not in each["advice"]]
+    if faults:
+        sys.exit(f"The doctor finds: {faults}")
+    print("Yes: the doctor finds OpenGL, PyTorch and COLMAP.", flush=True)
     with subprocess.Popen([folder / "partlens-explorer"]) as window:
         try:
             wait_until("the window makes the demo and draws a shape", shows_a_shape, window)

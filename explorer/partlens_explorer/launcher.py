@@ -1,10 +1,13 @@
 """Decides which project to open, and replaces the window when the person opens another."""
 
 import gc
+import sys
 from collections.abc import Callable
 from pathlib import Path
+from types import TracebackType
 
 from PySide6.QtCore import QByteArray, Qt, QTimer
+from shiboken6 import isValid
 
 from partlens.errors import PartlensError
 from partlens.project import Project
@@ -37,6 +40,18 @@ class Launcher:
         window = self._open(self.home.project_for(target))
         offer_import(window, [target.absolute()])
         return window
+
+    def report(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        """An error that nothing else has caught, such as a disk that went away, would else be seen by nobody."""
+        if self.window is None or not isValid(self.window):
+            return sys.__excepthook__(kind, error, trace)
+        try:
+            with self.window.notices.reporting():
+                raise error
+        except BaseException:
+            sys.__excepthook__(kind, error, trace)
+            self.window.notices.warn(f"Partlens met an unexpected error. Your edits are safe. {kind.__name__}: {error}")
+        return None
 
     def _resume(self) -> Shell:
         last = next(iter(self.home.recent), self.home.demo)

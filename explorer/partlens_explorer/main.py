@@ -54,4 +54,5 @@ def main() -> None:
             QMessageBox(text=str(error), textFormat=Qt.TextFormat.PlainText).exec()
         sys.exit(f"Error: {error}")
     gc.enable()
+    sys.excepthook = launcher.report
     sys.exit(application.exec())

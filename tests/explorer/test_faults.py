@@ -6,8 +6,10 @@ from itertools import takewhile
 
 import pytest
 
+from partlens.project import Project
 from partlens.project.runs import run_folder
 from partlens_explorer.graphics import describe_gl
+from partlens_explorer.launcher import Launcher
 from support.files import blob, write, write_cloud
 from support.learning import seat
 from support.soak import chores, holdings, pause
@@ -47,6 +49,23 @@ def test_a_missing_shard_a_damaged_run_and_a_damaged_cache_leave_the_rest_to_wor
     window.view.setFocus()
     press("N", "4")
     assert parts_by_segment(trained, "whole")[0] == "chair/arm"
+
+
+def test_a_project_that_is_moved_while_open_refuses_edits_and_loses_none(window, seats, tmp_path):
+    press("N", "4")
+    moved = seats.root.rename(tmp_path / "moved")
+    press("3")
+    assert any("has been moved" in text for text in texts(window.banner))
+    with Project(moved) as project:
+        assert parts_by_segment(project, NAME)[0] == "chair/arm"
+
+
+def test_an_error_that_nothing_catches_is_shown(window, tmp_path, capsys):
+    launcher = Launcher(tmp_path)
+    launcher.window = window
+    launcher.report(ZeroDivisionError, ZeroDivisionError("a bug"), None)
+    assert any("unexpected error" in text and "a bug" in text for text in texts(window.banner))
+    assert "ZeroDivisionError" in capsys.readouterr().err
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="It reads /proc.")

@@ -86,7 +86,7 @@ def _check_shards(project: Project, report: CheckReport, progress: Progress) -> 
             named = ", ".join(damaged[:_NAMED]) + ", …" * (len(damaged) > _NAMED)
             report.problems.append(
                 f"{path} is {'damaged' if path.exists() else 'missing'}, so {counted(len(damaged), 'item')} cannot be "
-                f"read ({named}). Copy the file from a backup, or remove those items. Their labels and captions are safe."
+                f"read ({named}). Copy the file from a backup, or remove those items. Their labels are safe."
             )
         elif not is_intact(path):
             report.problems.append(

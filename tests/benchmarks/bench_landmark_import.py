@@ -29,11 +29,14 @@ def timed(work, *arguments):
 
 
 def with_pycolmap_alone(folder):
-    """The same points and tracks as arrays, the way its examples walk a model."""
+    """The same points and tracks as arrays, by the quickest loops found."""
     model = pycolmap.Reconstruction(folder)
-    points = [(id, point.xyz, point.color, point.error) for id, point in model.points3D.items()]
-    seen = [[(at.point3D_id, at.xy) for at in image.get_observation_points2D()] for image in model.images.values()]
-    return [np.array(column) for rows in (points, *seen) for column in zip(*rows, strict=True)]
+    rows = ((id, point.xyz, point.color, point.error) for id, point in model.points3D.items())
+    points = np.fromiter(rows, "u8,3f8,3u1,f8")
+    return points, [
+        np.fromiter(((at.point3D_id, at.x(), at.y()) for at in image.get_observation_points2D()), "u8,f8,f8")
+        for image in model.images.values()
+    ]
 
 
 def measure(folder, with_peer):
@@ -55,8 +58,10 @@ def measure(folder, with_peer):
             )
     if with_peer:
         sparse = folder / "sparse" / "0"
-        ours = timed(read_model, files_in(sparse))[1]
-        print(f"  reading the model {ours:.3f} s, with pycolmap alone {timed(with_pycolmap_alone, sparse)[1]:.3f} s")
+        repeats = range(1 if item.points > 100_000 else 5)
+        ours = min(timed(read_model, files_in(sparse))[1] for _ in repeats)
+        theirs = min(timed(with_pycolmap_alone, sparse)[1] for _ in repeats)
+        print(f"  reading the model {ours:.3f} s, with pycolmap alone {theirs:.3f} s")
 
 
 if __name__ == "__main__":

@@ -7,13 +7,17 @@ from partlens.demo.cathedrals import generate
 from partlens.demo.cathedrals.panels import Panel, render
 from partlens.demo.cathedrals.sheets import Texture
 from partlens.errors import InputError, ProjectError
-from partlens.landmarks.concepts import concept_rows
+from partlens.landmarks.concepts import concept_rows, concepts_in
 from partlens.landmarks.labelling import photo_labels
+from partlens.landmarks.lifting import segment_photo
+from partlens.landmarks.numbering import numbers_of
 from partlens.landmarks.reconstruction import read_reconstruction, reconstructions_in
+from partlens.landmarks.sources import source_of
 from partlens.landmarks.splits import unseen_landmarks
 from partlens.landmarks.truth import MASK_CONCEPTS, true_mask, true_points
 from partlens.project import Project
 from partlens.project.photos import photo_of, photos_in
+from partlens.project.runs import trained_on
 
 
 @pytest.fixture(scope="module")
@@ -86,3 +90,16 @@ def test_making_it_again_changes_nothing_and_kinds_do_not_mix(demo):
         create.reset_demo(demo.root, kind="shapes")
     with pytest.raises(InputError, match="no demo of photos"):
         create.create_demo(demo.root, kind="photos")
+
+
+def test_the_shipped_head_finds_the_concepts_of_a_cathedral_that_it_has_not_seen(demo):
+    photos = photos_in(demo)
+    source = source_of(demo)
+    assert source.title == "run demo" and not source.unlearned
+    assert not trained_on(demo, source.run) & {photo.item.geometry for photo in photos}
+    numbers, right = np.array([*numbers_of(concepts_in(demo)), 0]), []
+    for photo in photos[:6]:
+        found = numbers[segment_photo(demo, photo.item).at()]
+        true = np.asarray(Image.fromarray(true_mask(demo, photo)).resize(found.shape[::-1], Image.Resampling.NEAREST))
+        right += (found == true)[found > 0].tolist()
+    assert len(right) > 50_000 and np.mean(right) > 0.6

@@ -78,7 +78,6 @@ def test_a_huge_track_is_refused(tmp_path, rigs):
         ("images", lambda text: "one two\n" + text, "line 1"),
         ("cameras", lambda text: text.replace("PINHOLE", "CAMERA"), "damaged"),
         ("cameras", lambda text: text.replace(" 120 ", " 0 "), "width"),
-        ("cameras", lambda text: text.replace(" 100 100 ", " 0 0 "), "focal length"),
     ],
 )
 def test_damaged_text_is_refused(tmp_path, part, change, message):

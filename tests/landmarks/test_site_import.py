@@ -154,6 +154,15 @@ def test_a_damaged_photo_or_model_is_refused_and_the_rest_goes_in(project, tmp_p
     assert colour_error(project, only(project)) == 0
 
 
+def test_one_wild_camera_does_not_spoil_the_model(project, tmp_path):
+    write_poster(tmp_path / "site/sparse", tmp_path / "site/images")
+    cameras = tmp_path / "site/sparse/cameras.txt"
+    cameras.write_text(cameras.read_text().replace(" 100 100 ", " -9 -9 ", 1))
+    report = import_landmarks(project, [tmp_path / "site"])
+    assert report.imported == 3 and "'a.png'" in report.notes[-1]
+    assert len(photos_of(project, only(project))) == 2 and colour_error(project, only(project)) == 0
+
+
 def test_a_cropped_photo_is_pointed_out(project, tmp_path):
     pictures = write_poster(tmp_path / "site/sparse", tmp_path / "site/images")
     pictures["a.png"].crop((0, 0, 120, 60)).save(tmp_path / "site/images/a.png")

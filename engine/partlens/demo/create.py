@@ -14,7 +14,7 @@ from partlens.progress import Progress, Update, silent
 from partlens.project import Project
 from partlens.project.database import FILE_NAME
 from partlens.project.photos import photos_in
-from partlens.project.runs import activate_run, active_run, read_run, run_folder
+from partlens.project.runs import Run, activate_run, active_run, read_run, run_folder
 from partlens.project.taxonomy import built_in_parts
 from partlens.search.results import SAVED_QUERIES
 
@@ -57,6 +57,8 @@ def _make_landmarks(project: Project, progress: Progress) -> int:
     if not stored_candidates(project):
         make_splits(project)
         mine(project, progress, NOUNS)
+    if not active_run(project):
+        activate_run(project, _add_run(project, SHIPPED_LANDMARK_RUN))
     return len(photos_in(project))
 
 
@@ -96,11 +98,16 @@ def add_shapes(project: Project, progress: Progress) -> None:
         done += len(batch)
 
 
-def _add_model(project: Project) -> None:
-    run = read_run(SHIPPED_RUN)
-    for path in SHIPPED_RUN.iterdir():
+def _add_run(project: Project, shipped: Path) -> Run:
+    run = read_run(shipped)
+    for path in shipped.iterdir():
         with written_whole(run_folder(project, run.name) / path.name) as partial:
             shutil.copyfile(path, partial)
+    return run
+
+
+def _add_model(project: Project) -> None:
+    run = _add_run(project, SHIPPED_RUN)
     with np.load(SHIPPED_INDEX) as index:
         rows = zip(index["keys"].tolist(), index["rows"].astype("<f4"), strict=True)
         project.cache.put(str(index["kind"]), {key: row.tobytes() for key, row in rows})

@@ -4,6 +4,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from partlens.formats.colmap_files import binary_images, binary_points, checked_
 from partlens.progress import Progress, Update, silent, track
 
 _STAGE = "Reading a reconstruction"
+_HUGE = 1e30
 
 
 class Model(NamedTuple):
@@ -23,6 +25,7 @@ class Model(NamedTuple):
     cameras: dict[str, np.ndarray]  # poses, sizes, pinholes, models and parameters: a row for each view
     cloud: Cloud  # in the order of COLMAP's ids, with the fields `point_id` and `error`
     observations: tuple[np.ndarray, np.ndarray, np.ndarray]  # point rows, views, and x and y in 0..1
+    left_out: Sequence[str] = ()  # the photos whose cameras are of no use
 
 
 def read_model(files: dict[str, Path], progress: Progress = silent, work: Path | None = None) -> Model:
@@ -82,12 +85,25 @@ def _with_points(
     views = np.repeat(np.arange(-1, len(rows) - 1, dtype=np.int32), list(map(len, rows)))
     if len(views) < points["track"].sum():
         raise InputError("The points are seen in photos that the model lacks. Was its images file cut short?")
-    numbers = (points["xyz"], cameras["poses"], cameras["pinholes"], *xy)
-    if not all((abs(each) < 1e30).all() for each in numbers) or (cameras["pinholes"][:, :2] <= 0).any():
-        raise InputError("The model is damaged: a position, a pose or a focal length is not a usable number.")
+    if not all((abs(each) < _HUGE).all() for each in (points["xyz"], *xy)):
+        raise InputError("The model is damaged: a point's position is not a usable number.")
     fields = {"point_id": ids.astype(np.uint32) if ids.max(initial=0) < 2**32 else ids, "error": points["error"].copy()}
     cloud = Cloud(points["xyz"].copy(), points["rgb"].copy(), fields)
-    return Model(names, cameras, cloud, (np.concatenate(rows), views, np.concatenate(xy)))
+    return _without_wild_cameras(Model(names, cameras, cloud, (np.concatenate(rows), views, np.concatenate(xy))))
+
+
+def _without_wild_cameras(model: Model) -> Model:
+    """Bundle adjustment can leave the odd camera with a negative focal length, in a model that is otherwise good."""
+    poses, pinholes = model.cameras["poses"], model.cameras["pinholes"]
+    kept = (
+        (abs(poses) < _HUGE).all(axis=(1, 2)) & (abs(pinholes) < _HUGE).all(axis=1) & (pinholes[:, :2] > 0).all(axis=1)
+    )
+    if kept.all():
+        return model
+    points, views, xy = (values[kept[model.observations[1]]] for values in model.observations)
+    cameras = {name: values[kept] for name, values in model.cameras.items()}
+    names, left_out = (list(compress(model.names, chosen)) for chosen in (kept, ~kept))
+    return Model(names, cameras, model.cloud, (points, (kept.cumsum() - 1)[views], xy), left_out)
 
 
 def _finder(ids: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:

@@ -181,6 +181,9 @@ def _add_models(
         except InputError as error:
             report.refused.append(Refusal(str(found.folder), str(error)))
             continue
+        if model.left_out:
+            what = f"{counted(len(model.left_out), 'camera')}, such as that of '{model.left_out[0]}'"
+            report.notes.append(f"{found.folder}: left out {what}, whose pose or focal length is not a usable number.")
         if len(model.cloud) and model.names:
             read.append((found, model))
         else:

@@ -47,7 +47,8 @@ class Watch:
         if working.any():
             self.announced[name] = gaps[working[:-1]].sum() / 1000
         self._tidy()
-        if window.project.revision != revision and window.commands["undo"].isEnabled() and "undo" not in name:
+        is_undone = "undo" not in name and name != "turn"  # which leaves "orient-all" something to do
+        if is_undone and window.project.revision != revision and window.commands["undo"].isEnabled():
             self.time(f"undo {name}", window.commands["undo"].trigger)
 
     def _tidy(self):

@@ -94,7 +94,7 @@ def test_edit_a_recipe_train_compare_and_go_back_to_the_first_run(qtbot, open_wi
 
     older = page.runs.visualItemRect(page.runs.item(1)).center()
     QTest.mouseClick(page.runs.viewport(), Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier, older)
-    assert page.validation.series["001: Text to shape RR@5"] == [(100, first.validation["text_to_shape_rr@5"])]
-    assert len(page.validation.series["002: Text to shape RR@5"]) == 2
+    assert page.validation.series["Run 001"] == [(100, first.validation["text_to_shape_rr@5"])]
+    assert len(page.validation.series["Run 002"]) == 2
     press("F8")
     assert page.training.active == "001"

@@ -54,7 +54,8 @@ def _open(shell: Shell, paths: list[Path]) -> None:
 
 
 def _toggle_theme(shell: Shell) -> None:
-    shell.theme.set_dark(not shell.theme.dark)
+    with shell.document.working("Changing the theme"):  # Qt styles every widget again
+        shell.theme.set_dark(not shell.theme.dark)
     shell.home.settings.setValue("theme", "dark" if shell.theme.dark else "light")
 
 

@@ -12,6 +12,7 @@ from PySide6.QtCore import (
     QSizeF,
     QStringListModel,
     Qt,
+    QTimer,
 )
 from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
@@ -152,8 +153,11 @@ class Grid(QListView):
         """Letters are shortcuts here, so one that does nothing must not jump to another item."""
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        opened = self.visualRect(self.currentIndex())
         self._size_cards()
         super().resizeEvent(event)
+        if opened.bottom() > 0 and opened.top() < self.height():  # keep it in sight, though the rows break elsewhere
+            QTimer.singleShot(0, self, self.reveal)
 
     def _size_cards(self) -> None:
         room = self.viewport().width() - 2

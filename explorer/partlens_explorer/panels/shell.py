@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QLineEdit, QMainWindow, QSplitter, QStackedWidget,
 from partlens.project import Part, Project
 from partlens.traits import TRAITS
 from partlens.worker.requests import Build, Export, Import, Train
+from partlens.worker.site_requests import ImportCommons, Reconstruct
 from partlens_explorer.actions import MENUS, Action, Actions
 from partlens_explorer.panels.dialogs import ask
 from partlens_explorer.panels.status import Banner, StatusBar
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
 
 _INSPECTOR_WIDTH = 320
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-_LONG_JOBS = (Build, Export, Import, Train)
+_LONG_JOBS = (Build, Export, Import, ImportCommons, Reconstruct, Train)
 _MENUS_OF_THE_VIEW = (
     *("Select", "Edit/segments", "Label/parts", "Item/stand", "Item/flags", "Item/identity"),
     *("View/camera", "View/colours", "View/hiding", "View/picture"),

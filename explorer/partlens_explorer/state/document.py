@@ -1,5 +1,6 @@
 """The open project: the one way in for edits, and the news of everyone's changes."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -56,8 +57,8 @@ class Document(QObject):
         return saved
 
     @contextmanager
-    def working(self, stage: str, rows: int) -> Iterator[None]:
-        """Show progress meanwhile, if the rows are many.
+    def working(self, stage: str, rows: float = math.inf) -> Iterator[None]:
+        """Show progress meanwhile, unless the rows are few.
 
         Edits are made on the window's thread, so that each is saved before the next key is read.
         """
@@ -111,7 +112,9 @@ class Document(QObject):
         self, due: HistoryEntry | None, step: Callable[[], HistoryEntry | None], doing: str, done: str
     ) -> None:
         entry = None
-        with self.working(doing, self._count("changes WHERE revision = ?", due.revision) if due else 0):
+        changes, revision = "changes WHERE revision = ?", due.revision if due else 0
+        of_parts = self._count(f"{changes} AND target = 'parts'", revision)  # every label is then checked
+        with self.working(doing, math.inf if of_parts else self._count(changes, revision)):
             with self.notices.reporting():
                 entry = step()
             self.refresh()

@@ -79,7 +79,7 @@ class CardQueue(QObject):
 
     def bring_back_skipped(self) -> None:
         self._passed.clear()
-        self._edit("Bring back the skipped cards", decisions.bring_back_skipped)
+        self._edit("Bring back the skipped cards", decisions.bring_back_skipped, self.skipped)
         self._update()
 
     def _is_open(self, card: Any) -> bool:
@@ -98,11 +98,11 @@ class CardQueue(QObject):
     def _reopen(self, card: Any) -> None:
         del self._closed[card.key]
 
-    def _edit(self, summary: str, change: Callable[[Edit], object]) -> bool:
+    def _edit(self, summary: str, change: Callable[[Edit], object], size: int = 1) -> bool:
         """The queue stands still meanwhile, so call `_update` afterwards."""
         self._deciding = True
         try:
-            return self._document.edit(summary, change)
+            return self._document.edit(summary, change, size)
         finally:
             self._deciding = False
 

@@ -32,7 +32,7 @@ class Reviewing(CardQueue):
             self._decide_conflict(card, verdict, chosen)
         elif card is not None:
             part = decisions.part_after(card, verdict, chosen)
-            if self._edit(self._summary(card, verdict, part, len(alike)), change):
+            if self._edit(self._summary(card, verdict, part, len(alike)), change, 2 * len(alike)):
                 self._close(card, part)
                 for other in alike:
                     self._close(other)  # one decision is one vote

@@ -1,5 +1,7 @@
 """The Photo tab with its identity, and giving one identity to several photos."""
 
+from dataclasses import replace
+
 from PySide6.QtWidgets import QLineEdit, QToolButton
 
 from partlens.project import Item
@@ -12,7 +14,6 @@ from partlens_explorer.panels.photo_strip import PhotoStrip
 from partlens_explorer.panels.shell import Shell
 from partlens_explorer.panels.text_box import TextBox
 from partlens_explorer.panels.widgets import STRETCH, column, count, form, frame, heading, label, row
-from partlens_explorer.state.catalogue import Query
 from partlens_explorer.state.identities import IdentityEdits, photos_of_identity
 
 _SHOWN, _STRIP_WIDTH = 8, 600
@@ -108,4 +109,6 @@ class IdentityTab(PhotoTab):
     def _list_identity(self) -> None:
         items = photos_of_identity(self._shell.project, self._open_identity())
         self._shell.show_workspace("Annotate")
-        self._shell.catalogue.set_query(Query(only=frozenset(item.name for item in items), origin="of one identity"))
+        self._shell.catalogue.set_query(
+            replace(self._shell.catalogue.query, only=frozenset(item.name for item in items), origin="of one identity")
+        )

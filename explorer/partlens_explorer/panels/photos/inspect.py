@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QStackedWidget, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QSizePolicy, QStackedWidget, QWidget
 
 from partlens.photos.readings import Errors, MaskedPair
 from partlens_explorer.actions import Action
@@ -47,6 +47,7 @@ class PairPage(QWidget):
         pictures = QGridLayout(horizontalSpacing=12, verticalSpacing=4)
         for place, (title, view) in enumerate(zip(titles, self.views, strict=True)):
             title.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             pictures.addWidget(title, 0, place)
             pictures.addWidget(view, 1, place)
             pictures.setColumnStretch(place, 1)
@@ -110,8 +111,8 @@ class PredictorsTab(QStackedWidget):
         self.bars, self.notes = QGridLayout(verticalSpacing=2, horizontalSpacing=8), label(role="warning", wrap=True)
         self.bars.setColumnStretch(1, 1)
         self._about = label(
-            "The mean L1 error where the pair is masked; shorter is better. A predictor uses the other side only if "
-            "it does worse with a wrong one.\n\nOn the left, yellow marks the largest errors, and blue the smallest.",
+            "The mean L1 error where the pair is masked; shorter is better. The gap to the second bar is how much "
+            "a predictor gains from the other side.\n\nOn the left, yellow marks the largest errors.",
             "muted",
             wrap=True,
         )

@@ -52,6 +52,7 @@ class ResultsPanel(QWidget):
         self._pieces_frame = frame(self.pieces)
         self.examples = column(spacing=6)
         self._examples_frame = frame(row(STRETCH, self.examples, STRETCH))
+        self._examples_frame.setMinimumWidth(1)  # or a long example would widen the browser too
         self._job_bar, self.retry = JobBar(width=120), button("Try again")
         self.empty = EmptyState(
             "text-search", "", "", row(STRETCH, self._job_bar, self.retry, STRETCH), self._examples_frame

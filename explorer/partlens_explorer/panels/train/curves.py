@@ -23,15 +23,20 @@ class Curves(QFrame):
         styled(self, "card")
         self._theme, self._marked = theme, marked
         self.series: dict[str, Series] = {}
+        self._metric = label(role="muted")
         self._legend = QFlowLayout()
         self._legend.setHorizontalSpacing(12)
         self._legend.setContentsMargins(0, 0, 0, 0)
-        self._layout = column(row(label(title, "title"), STRETCH, *controls), frame(self._legend), margin=14, spacing=6)
+        self._layout = column(
+            row(label(title, "title"), self._metric, STRETCH, *controls), frame(self._legend), margin=14, spacing=6
+        )
         self.setLayout(self._layout)
         self._steps = 1
         theme.changed.connect(self._draw)
 
-    def show_series(self, series: Mapping[str, Series], steps: int) -> None:
+    def show_series(self, series: Mapping[str, Series], steps: int, metric: str = "") -> None:
+        """`metric` names what the series are, if they are all the same one."""
+        self._metric.setText(metric)
         self.series, self._steps = {name: pairs for name, pairs in series.items() if pairs}, steps
         self._draw()
 
@@ -66,7 +71,9 @@ class Curves(QFrame):
             colour = PALETTE[number % len(PALETTE)]
             marks = {"symbol": "o", "symbolSize": 6, "symbolBrush": colour, "symbolPen": None} if self._marked else {}
             steps, values = zip(*pairs, strict=True)
-            self._plot.plot(steps, values, pen=pyqtgraph.mkPen(colour, width=2), antialias=True, **marks)
+            self._plot.plot(
+                steps, values, pen=pyqtgraph.mkPen(colour, width=2 * self.devicePixelRatioF()), antialias=True, **marks
+            )
             self._legend.addWidget(chip(f"{name}  {values[-1]:.{1 if self._marked else 2}f}", colour))
         if not self.series:
             self._legend.addWidget(label("Drawn while a model trains.", "muted"))

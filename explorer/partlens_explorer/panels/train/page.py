@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any
 
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QListWidget, QSpinBox, QWidget
 
@@ -225,6 +226,8 @@ class TrainPage(QFrame):
         self._recipe = recipe
         edited = recipe.changed({"steps": 1}) != self._load(recipe.name).changed({"steps": 1})
         self._summary.setText(recipe.summary + " Its settings are edited." * edited)
+        self.steps.setMinimum(min(type(recipe).model_fields["steps"].default, 1))
+        self.steps.setSpecialValueText("" if self.steps.minimum() else "Automatic")
         self.steps.setValue(recipe.steps)
 
     def _chosen_recipe(self) -> Recipe:
@@ -253,7 +256,9 @@ class TrainPage(QFrame):
             started = datetime.fromisoformat(run.started).astimezone()
             scores = [f"{name} {run.validation[key]:.1f}" for key, name in listed.items() if key in run.validation]
             self.runs.addItem(f"{run.name}  {run.recipe}  ·  {state}\n{' · '.join(scores) or 'no validation scores'}")
-            self.runs.item(self.runs.count() - 1).setToolTip(f"Started {started:%d %b %Y, %H:%M}")
+            entry = self.runs.item(self.runs.count() - 1)
+            entry.setToolTip(f"Started {started:%d %b %Y, %H:%M}")
+            entry.setSizeHint(QSize(1, 2 * self.fontMetrics().height() + 14))
         self.runs.setCurrentRow(max(chosen, 0))
         self._no_runs.setVisible(not training.runs)
         self._show_job()
@@ -276,10 +281,12 @@ class TrainPage(QFrame):
             (self.health, health, next(iter(health), "")),
         ):
             if len(runs) > 1:
-                series = {f"{run}: {names.get(compared)}": _series(points, compared) for run, points in curves.items()}
+                series = {f"Run {run}": _series(points, compared) for run, points in curves.items()}
             else:
                 series = {name: _series(points, key) for points in curves.values() for key, name in names.items()}
-            chart.show_series(series, steps)
+            chart.show_series(
+                series, steps, names.get(compared, "") if runs[1:] and chart is not self.validation else ""
+            )
         self._run_notes.setText(" ".join(note for run in runs[:1] for note in run.notes))
 
     def _show_scores(self) -> None:

@@ -61,8 +61,8 @@ SHAPES = Scoreboard(
 PHOTOS = Scoreboard(
     {"Text to photo": {"Rank-1": "rank1", "Rank-5": "rank5", "Rank-10": "rank10", "mAP": "map", "mINP": "minp"}},
     lambda scores: f"{count(scores['items'], 'photo')} and {count(scores['queries'], 'caption')}",
-    "Feature spread",
-    {"val/spread": "Near 0 is a collapse"},
+    "Feature health",
+    {"val/spread": "Spread (0 is a collapse)"},
 )
 LANDMARKS = Scoreboard(
     {"Seen landmarks": _classification("seen"), "Unseen landmarks": _classification("unseen")},

@@ -9,7 +9,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QColorDialog, QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
-from partlens.project import Part, Project
+from partlens.project import Edit, Part, Project
 from partlens.project import taxonomy_edits as edits
 from partlens.project.taxonomy import write_taxonomy
 from partlens_explorer.actions import Action
@@ -257,7 +257,7 @@ class TaxonomyEditor(QWidget):
 
         def merge() -> None:
             summary = f"Merge the part '{part.name}' into '{target.currentText()}'"
-            self._document.edit(summary, lambda edit: edits.merge_parts(edit, part.id, target.currentData()))
+            self._relabel(summary, lambda edit: edits.merge_parts(edit, part.id, target.currentData()))
 
         dialog.accepted.connect(merge)
         dialog.open()
@@ -265,10 +265,15 @@ class TaxonomyEditor(QWidget):
 
     def _retire(self, part: Part) -> None:
         if part.retired:
-            self._document.edit(f"Restore the part '{part.name}'", lambda edit: edits.restore_part(edit, part.id))
+            self._relabel(f"Restore the part '{part.name}'", lambda edit: edits.restore_part(edit, part.id))
         else:
             summary = f"Retire the part '{part.name}', setting {count(self._counts[part.id], 'label')} aside"
-            self._document.edit(summary, lambda edit: edits.retire_part(edit, part.id))
+            self._relabel(summary, lambda edit: edits.retire_part(edit, part.id))
+
+    def _relabel(self, summary: str, change: Callable[[Edit], object]) -> None:
+        """An edit that may touch every label of a part."""
+        with self._document.working("Saving"):
+            self._document.edit(summary, change)
 
     def _move(self, places: int, part: Part) -> None:
         self._document.edit(f"Move the part '{part.name}'", lambda edit: edits.move_part(edit, part.id, places))
@@ -276,7 +281,7 @@ class TaxonomyEditor(QWidget):
     def _import(self) -> None:
         def read(paths: list[Path]) -> None:
             summary = f"Import the taxonomy {paths[0].name}"
-            self._document.edit(summary, lambda edit: edits.import_taxonomy(edit, paths[0]))
+            self._relabel(summary, lambda edit: edits.import_taxonomy(edit, paths[0]))
 
         choose_paths(self._shell, "Import a taxonomy", Mode.ExistingFile, read, _KINDS)
 

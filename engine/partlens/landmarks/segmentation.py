@@ -77,7 +77,7 @@ def unpainted_points(project: Project, item: Item, source: Source) -> Segmentati
 
 def lifted_entries(project: Project, item: Item, source: Source) -> tuple[str, list[str]]:
     """Where the cache keeps the points' chances, in chunks. Removing or supplying a photo changes the keys."""
-    query = """SELECT position, content FROM views JOIN items ON id = photo
+    query = """SELECT position, turn, content FROM views JOIN items ON id = photo
                WHERE reconstruction = ? AND NOT removed ORDER BY position"""
     inputs = digest(item.content, project.database.execute(query, (item.id,)).fetchall())
     return f"lifted/{source.identity}", [f"{inputs}/{start}" for start in range(0, item.points, POINTS_AT_ONCE)]

@@ -26,7 +26,6 @@ from partlens.training.landmark_recipe import LandmarkRecipe
 
 _ROWS_ROUNDED_TO = 512
 _KEPT_BYTES = 1 << 30
-_ENOUGH_TO_CHOOSE = 50  # labelled validation photos. With fewer, the best step would be a matter of luck
 
 
 class ConceptTask:
@@ -95,7 +94,7 @@ class ConceptTask:
         metrics = {
             name: value for name, value in (("map", precision), ("paint", mean_of(agreeing))) if value is not None
         }
-        return (mean_of(metrics.values()) or 0) * (len(labels) >= _ENOUGH_TO_CHOOSE), metrics
+        return mean_of(metrics.values()) or 0, metrics
 
     def save(self, path: Path) -> None:
         save_head(path, self.model)

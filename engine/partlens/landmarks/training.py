@@ -66,6 +66,9 @@ def apply_run(project: Project, source: Project, run: Run | None = None, progres
     run = run_to_borrow(project, source, run)
     theirs, ids = {part.id: part for part in source.parts(retired=True)}, []
     for part in run.parts:
+        if part not in theirs:  # adding it was undone
+            ids.append(part)
+            continue
         concept, ours = theirs[successor(theirs, part)], project.parts(CONCEPTS, retired=True)
         ours.sort(key=lambda each: each.retired)
         match = next(filter(None, (find_part(ours, term) for term in terms_of(concept))), None)
@@ -93,7 +96,7 @@ def _lessons(project: Project, photos: Sequence[Photo], recipe: LandmarkRecipe, 
     learned = [concepts[place] for place in taught if place >= 0]
     if stopped and set(learned) != set(stopped.parts):
         raise InputError(f"The concepts have changed since run {stopped.name} began, so it cannot go on. Train afresh.")
-    if len(taught) < 2:
+    if len(learned) < 2 and not (len(taught) == 2 and taught[1] in lessons.painted_photos()):
         raise InputError(
             f"Training needs examples of two concepts, and the training photos show {len(learned)}. Paint concepts on "
             "the points, give photos a concept, or keep more concepts that the captions name."

@@ -27,7 +27,7 @@ class CaptionSettings(Settings):
 
 class LandmarkRecipe(Recipe):
     steps: int = Field(default=300, ge=1, description="How many batches to learn from")
-    validations: int = Field(default=3, ge=1, description="Spread evenly over the steps after the warm-up")
+    validations: int = Field(default=1, ge=1, description="After the warm-up. With more, the best mAP is kept")
     warm_up: float = Field(default=0.5, ge=0, lt=1, description="The share of the steps before the pixel loss begins")
     pairs: int = Field(default=16, ge=2, le=256, description="Of photos in a batch. Half of them share 3D points")
     stride: int = Field(default=2, ge=1, le=8, description="The image and pixel losses read every so many cells")

@@ -13,7 +13,7 @@ from partlens.photos.importing import import_photos
 from partlens.photos.inspection import locate_words, mask_pair
 from partlens.photos.review import Fits, rank_captions
 from partlens.photos.searcher import PhotoSearcher
-from partlens.project.photos import NewPhoto, add_photos
+from partlens.project.photos import NewPhoto, add_photos, photo_bytes, photos_in
 from partlens.search.results import Likeness, Query
 from support.photo_sets import drawing, save_photo
 
@@ -61,6 +61,14 @@ def test_queries_and_cached_captions_agree(album):
     embedder, texts = embedder_for(album, None), ["a much longer text about a red circle on a grey ground", "a dog"]
     alone = np.vstack([embedder.queries([text]) for text in texts])
     assert (embedder.texts(texts) * alone).sum(axis=1) == pytest.approx(1, abs=0.002)
+
+
+def test_a_cpu_without_bfloat16_gives_the_same_vectors(album, monkeypatch):
+    embedder, photo = embedder_for(album, None), photos_in(album)[0]
+    [usual] = embedder.photos([photo])
+    monkeypatch.setattr("torch.cpu.get_capabilities", dict)
+    monkeypatch.setattr("partlens.models.clip._loaded", {})
+    assert embedder.picture(photo_bytes(album, photo)) @ usual == pytest.approx(1, abs=0.002)
 
 
 def test_each_word_lights_up_its_own_corner(project, tmp_path):

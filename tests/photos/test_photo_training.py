@@ -80,7 +80,7 @@ def test_only_detached_targets_stay_put_and_each_direction_can_stand_alone(album
 
 def test_a_collapsed_run_says_so_and_is_not_activated(taught):
     run = train(taught, tiny_recipe("base", steps=8, clip_learning_rate=3e-3))
-    assert "had collapsed" in run.notes[0] and "search does not use" in run.notes[1].lower()
+    assert "features collapsed" in run.notes[0] and "search does not use" in run.notes[1].lower()
     assert run.finished and runs.active_run(taught).name == "001"
 
 

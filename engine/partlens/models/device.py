@@ -29,7 +29,8 @@ class QuickFloat32(torch.overrides.TorchFunctionMode):
     """Sends linear layers on the CPU through oneDNN, which takes half of MKL's time for a single short text."""
 
     def __torch_function__(self, function: Callable, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        if function is functional.linear and args[0].is_cpu and torch.backends.mkldnn.is_available():
+        is_dense = function is functional.linear and args[0].is_cpu and not args[0].is_mkldnn  # the modes may nest
+        if is_dense and torch.backends.mkldnn.is_available():
             return function(args[0].to_mkldnn(), *args[1:], **kwargs or {}).to_dense()
         return function(*args, **kwargs or {})
 

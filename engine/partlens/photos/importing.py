@@ -29,7 +29,7 @@ def import_photos(
     """Add every photo and caption that the sources hold. A bad file is refused by name, and the others go in."""
     project.become("photos")
     found = _find(sources, options or ImportOptions(), progress)
-    report = ImportReport(refused=_refusals(found), notes=found.notes, noun="photo")
+    report = ImportReport(refused=refusals_of(found), notes=found.notes, noun="photo")
     items = store_photos(project, found.records, report, progress)
     rows = add_caption_files(project, found.caption_files, report, project.items_changed_since(0))
     facts = [(item, record.identity, record.split) for item, record in zip(items, found.records, strict=True) if item]
@@ -43,7 +43,11 @@ def preview_photos(
 ) -> Preview:
     """Lists every file, but reads only a few photos."""
     found = _find(sources, options or ImportOptions(), progress)
-    records, refused, notes = list({each.path: each for each in found.records}.values()), _refusals(found), found.notes
+    records, refused, notes = (
+        list({each.path: each for each in found.records}.values()),
+        refusals_of(found),
+        found.notes,
+    )
     if captions := sum(len(record.captions) for record in found.records):
         notes.insert(0, f"They come with {counted(captions, 'caption')}.")
     layouts, pictures = dict(Counter(each.layout for each in records).most_common()), sample_pictures(records, refused)
@@ -63,13 +67,18 @@ def sample_pictures(records: Sequence[PhotoRecord], refused: list[Refusal]) -> l
 
 def _find(sources: Sequence[str | Path], options: ImportOptions, progress: Progress) -> FoundPhotos:
     found = find_photos(list(map(Path, sources)), progress)
-    if options.captions:  # they take the place of those that merely lie in a folder
-        named = {Path(source).resolve() for source in sources}
-        found.caption_files = [*map(Path, options.captions), *(p for p in found.caption_files if p.resolve() in named)]
+    choose_captions(found, sources, options)
     return found
 
 
-def _refusals(found: FoundPhotos) -> list[Refusal]:
+def choose_captions(found: FoundPhotos, sources: Sequence[str | Path], options: ImportOptions) -> None:
+    """Tables that the options name take the place of those that merely lie in a folder."""
+    if options.captions:
+        named = {Path(source).resolve() for source in sources}
+        found.caption_files = [*map(Path, options.captions), *(p for p in found.caption_files if p.resolve() in named)]
+
+
+def refusals_of(found: FoundPhotos) -> list[Refusal]:
     return [Refusal(str(path), reason) for path, reason in found.refused]
 
 

@@ -26,7 +26,7 @@ from partlens.training.photo_recipe import PhotoRecipe
 _FEWEST_IDENTITIES = 8
 _ENOUGH_TO_VALIDATE = 20  # identities
 _MOST_TO_VALIDATE = 1000  # photos
-_COLLAPSED_BELOW = 1 / 3  # of the spread before training
+_COLLAPSED_BELOW = 1 / 5  # of the spread before training
 _VERDICT_FILE = "verdict.json"
 
 
@@ -103,7 +103,7 @@ def judge(outcome: Outcome, zero_shot: dict[str, float]) -> Verdict:
     floor = _COLLAPSED_BELOW * zero_shot["spread"]
     if fallen := [point for point in outcome.curves if point.get("val/spread", floor) < floor]:
         notes.append(
-            f"The features had collapsed by step {fallen[0]['step']:,.0f}: their spread fell from "
+            f"The features collapsed, from step {fallen[0]['step']:,.0f} on: their spread fell from "
             f"{zero_shot['spread']:.1f} to {fallen[-1]['val/spread']:.1f}, so different photos or texts look alike to "
             "the model. Keep the contrastive loss and `detach` on, or lower `clip_learning_rate`."
         )

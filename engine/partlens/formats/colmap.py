@@ -94,10 +94,8 @@ def _with_points(
 
 def _without_wild_cameras(model: Model) -> Model:
     """Bundle adjustment can leave the odd camera with a negative focal length, in a model that is otherwise good."""
-    poses, pinholes = model.cameras["poses"], model.cameras["pinholes"]
-    kept = (
-        (abs(poses) < _HUGE).all(axis=(1, 2)) & (abs(pinholes) < _HUGE).all(axis=1) & (pinholes[:, :2] > 0).all(axis=1)
-    )
+    numbers = np.hstack([model.cameras["pinholes"], model.cameras["poses"].reshape(-1, 12)])
+    kept = np.asarray((abs(numbers) < _HUGE).all(axis=1) & (numbers[:, :2] > 0).all(axis=1))
     if kept.all():
         return model
     points, views, xy = (values[kept[model.observations[1]]] for values in model.observations)

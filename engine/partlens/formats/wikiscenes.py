@@ -35,7 +35,8 @@ def place_of(path: str | Path) -> Place | None:
     >>> place_of("WikiScenes/cathedrals/17/1/pictures/La_Seu.JPG"), place_of("images/1.jpg")
     (('17', '1', 'La Seu.JPG'), None)
     """
-    *folders, pictures, name = ["", "", "", *PureWindowsPath(path).parts]
+    parts: list[str] = ["", "", "", *PureWindowsPath(path).parts]
+    *folders, pictures, name = parts
     start = max(number for number, folder in enumerate(folders) if not folder.isdigit()) + 1
     if pictures.lower() != "pictures" or start == len(folders):
         return None

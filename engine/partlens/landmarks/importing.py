@@ -21,7 +21,7 @@ from partlens.landmarks.splits import by_landmark, unseen_landmarks
 from partlens.landmarks.storing import store_model, work_folder
 from partlens.landmarks.truth import read_mask, store_masks
 from partlens.landmarks.turning import settle_turns
-from partlens.photos.importing import sample_pictures
+from partlens.photos.importing import choose_captions, refusals_of, sample_pictures
 from partlens.photos.splits import make_splits
 from partlens.photos.storing import add_caption_files, store_photos
 from partlens.progress import Progress, silent
@@ -41,7 +41,7 @@ def import_landmarks(
     project.become("landmarks")
     options, before = options or ImportOptions(), photos_in(project, removed=True)
     found = _find(sources, options, before, progress)
-    report = ImportReport(refused=_refusals(found), notes=found.notes, noun="photo")
+    report = ImportReport(refused=refusals_of(found), notes=found.notes, noun="photo")
     start = project.revision
     try:
         items = store_records(project, [each for each in found.records if each.layout != MISSING], report, progress)
@@ -84,7 +84,7 @@ def preview_landmarks(
     """Lists every file and the photos that each model names, but reads no points and only a few photos."""
     found = _find(sources, options, photos_in(project) if project else [], progress)
     there = [record for record in found.records if os.path.isfile(record.path)]  # noqa: PTH113
-    refused, notes = _refusals(found), []
+    refused, notes = refusals_of(found), []
     if landmarks := list(dict.fromkeys(record.landmark for record in found.records)):
         names = ", ".join(landmarks[:6]) + ", ..." * (len(landmarks) > 6)
         notes.append(
@@ -104,9 +104,7 @@ def _find(
 ) -> FoundSites:
     known = by_landmark(before)
     found = find_sites(list(map(Path, sources)), landmark_name(options.landmark or "", known), progress)
-    if options.captions:  # they take the place of those that merely lie in a folder
-        named = {Path(source).resolve() for source in sources}
-        found.caption_files = [*map(Path, options.captions), *(p for p in found.caption_files if p.resolve() in named)]
+    choose_captions(found, sources, options)
     for landmark in () if options.landmark else sorted(found.loose - known.keys()):
         names = {record.name for record in found.records if record.landmark == landmark}
         for other, photos in known.items():
@@ -116,10 +114,6 @@ def _find(
                     f"(--landmark): '{other}' to fill them in, or '{landmark}' if they show another."
                 )
     return found
-
-
-def _refusals(found: FoundSites) -> list[Refusal]:
-    return [Refusal(str(path), reason) for path, reason in found.refused]
 
 
 def _fill_gaps(project: Project, pairs: Sequence[tuple[Item, PhotoRecord]]) -> None:

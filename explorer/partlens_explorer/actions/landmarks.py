@@ -53,7 +53,7 @@ def concept_actions(tour: Tour, pick: Callable[[Part | None], None]) -> list[Act
             "Label/parts",
             "G",
             "Find the concepts in what is shown, with the trained model or else with CLIP",
-            lambda: (tour.segmenting.start(), tour.looks.show_concepts()),
+            tour.segment,
             "auto-fix",
             lambda: tour.segmenting.can_start,
         ),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import zip_longest
+from itertools import chain, repeat
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
@@ -26,8 +26,8 @@ class PartKeys(QWidget):
         if parts != self._parts:
             self._parts = parts
             clear(self._grid)
-            keyed = [*zip_longest(parts, self._keys[: len(parts)], fillvalue=""), (None, "0")]
+            keyed = [*zip(parts, chain(self._keys, repeat("")), strict=False), (None, "0")]
             for place, (part, key) in enumerate(keyed):
-                choice = Choice(key, partial(self._pick, part or None))
+                choice = Choice(key, partial(self._pick, part))
                 choice.offer("", Swatch(part.name, part.colour) if part else Swatch(self._none, UNNAMED))
                 self._grid.addWidget(choice, *divmod(place, 2))

@@ -59,7 +59,7 @@ class Labelling:
         """Paint lets go of the selection, so that the next digit cannot land on it by surprise."""
         concept_id, name = (concept.id, concept.name) if concept else (None, "no concept")
         item, photo = self._scene.item, self._photo.item
-        if self.target is Target.SELECTION and item:
+        if item and self._scene.selection is not None:
             rows = np.flatnonzero(self._scene.selection)
             summary = f"Paint {len(rows):,} points of {item.name} as {name}"
             if self._document.edit(summary, lambda edit: edit.label_points(item, rows, concept_id)):

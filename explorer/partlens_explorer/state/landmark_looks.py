@@ -57,7 +57,7 @@ class Looks(QObject):
 
     def points(self) -> Coloured | None:
         palette = self.palette()
-        return palette and palette.points(self.look, self._segmenting.points, self.phi, self._document.parts)
+        return palette.points(self.look, self._segmenting.points, self.phi, self._document.parts) if palette else None
 
     def pixels(self) -> Coloured | None:
         found = self._segmenting.pixels

@@ -1,6 +1,5 @@
 """The concepts of the open reconstruction's points and of the open photo's pixels, kept up with every edit."""
 
-from collections.abc import Hashable
 from functools import partial
 from typing import NamedTuple
 
@@ -11,7 +10,6 @@ from partlens.landmarks.segmentation import Segmentation, cached_photo, cached_p
 from partlens.landmarks.sources import Source, source_of
 from partlens.project import Item, Project
 from partlens.worker.landmark_requests import LiftPoints, SegmentPhoto
-from partlens.worker.requests import Train
 from partlens_explorer.state.background import Background
 from partlens_explorer.state.document import Document
 from partlens_explorer.state.jobs import Job, Jobs
@@ -25,7 +23,7 @@ class Inputs(NamedTuple):
 
     source: Source | None = None
     problem: str = ""  # why there is none
-    key: Hashable = None
+    key: object = None
 
 
 class Segmenting(QObject):
@@ -45,15 +43,14 @@ class Segmenting(QObject):
         self.inputs = Inputs()
         self._lifting: Job | None = None
         self._wanted: bool | None = None  # None until the person has shown what they want
-        self._asked: dict[type, Hashable] = {}
+        self._asked: dict[type, object] = {}
         self._shown: Item | None = None
-        self._check_afterwards = self._was_training = False
+        self._check_afterwards = False
         scene.opened.connect(self._forget_points)
         scene.labels_changed.connect(self._read_again)
         site.changed.connect(self._follow_photo)
         site.changed.connect(self._lift_if_due)
         document.changed.connect(self._check_inputs)
-        jobs.changed.connect(self._notice_training)
 
     @property
     def is_busy(self) -> bool:
@@ -90,12 +87,6 @@ class Segmenting(QObject):
             self._check_afterwards = True
         else:
             self._background.ask(self, partial(_inputs, item=self._scene.item), take)
-
-    def _notice_training(self) -> None:
-        """A training ends by filling the cache, of which the document hears nothing."""
-        was_training, self._was_training = self._was_training, self._jobs.busy_with(Train)
-        if was_training and not self._was_training:
-            self._read_again()
 
     def _read_again(self) -> None:
         self._read_points()

@@ -34,6 +34,10 @@ class Tour:
         """In the order of their keys."""
         return self._document.parts_of(CONCEPTS)
 
+    def segment(self) -> None:
+        self.segmenting.start()
+        self.looks.show_concepts()
+
     def click(self, row: int, held: Combine | None) -> None:
         """On a point, or with -1 on nothing. A plain click asks for its photos, and a held key selects it."""
         if held and row >= 0:

@@ -41,7 +41,7 @@ class Frusta:
         if not self.shown or not len(self.pyramids):
             return None
         seen = self._look(picker)
-        near = seen.corners - np.float32(position)
+        near = seen.corners - np.array(position, np.float32)
         middles = np.linalg.norm(near.mean(axis=1), axis=1)
         tips = np.linalg.norm(near[:, 0], axis=1)
         boxed = ((near.min(axis=1) <= 2) & (near.max(axis=1) >= -2)).all(axis=1)

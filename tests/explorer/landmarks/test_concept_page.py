@@ -48,7 +48,8 @@ def test_every_change_is_made_by_keys_and_undone(window, page, cathedrals):
     type_text("window; vitrail, rose window")
     press("Return")
     assert state(cathedrals)["glass"] == (("window", "vitrail", "rose window"), "interior")
-    press("Down", "M")
+    press("Down", "M", "Esc", "Down")  # opens the list again, and merges nothing
+    assert "chapel" in state(cathedrals)
     type_text("nave")
     press("Return")
     QApplication.processEvents()

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
 
 from partlens.landmarks import concepts
@@ -38,6 +39,7 @@ from partlens_explorer.state.landmark_tour import Tour
 
 WORKSPACE = "Concepts"
 _EXAMPLES, _LONGEST_QUOTE = 9, 160
+_TABS = (Qt.Key.Key_Tab, Qt.Key.Key_Backtab, Qt.Key.Key_Shift, Qt.Key.Key_Control)
 _KEYS = ("K keeps", "X drops", "M merges", "N renames", "S synonyms", "I interior", "E exterior", "Enter its photos")
 
 
@@ -87,6 +89,7 @@ class ConceptsPage(QWidget):
         self.table.doubleClicked.connect(shell.commands["concept-photos"].trigger)
         self.side.activated.connect(lambda: self._set_side(self.side.currentData()))
         self.into.activated.connect(self._merge)
+        self.into.installEventFilter(self)
         shell.document.changed.connect(self._load)
         shell.closing.connect(self._commit)
 
@@ -101,6 +104,13 @@ class ConceptsPage(QWidget):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._shell.stage.setFocusProxy(None)  # type: ignore[arg-type]
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A closed drop-down would merge at a turn of the wheel, or at an arrow key."""
+        is_key = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() not in _TABS
+        if is_key:
+            self.into.showPopup()
+        return is_key or event.type() == QEvent.Type.Wheel
 
     def _add_actions(self) -> None:
         def add(name: str, title: str, keys: str, tip: str, run: Callable, fits: Callable[[list], object]) -> None:
@@ -149,7 +159,7 @@ class ConceptsPage(QWidget):
             "Show its photos",
             "Enter | Return",
             "List its photos in the browser",
-            lambda: self._browse(self.chosen[0].part.id),
+            self._show_photos,
             lambda rows: one(rows) and rows[0].kept,
         )
 
@@ -269,6 +279,10 @@ class ConceptsPage(QWidget):
         if saved and field and field.hasFocus():
             self.table.setFocus()
         return saved
+
+    def _show_photos(self) -> None:
+        if self._edited and self._edited.part:
+            self._browse(self._edited.part.id)
 
     def _keep(self) -> None:
         self._change("Keep {}", [each for each in self.chosen if not each.kept], concepts.keep)

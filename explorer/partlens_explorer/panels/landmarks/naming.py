@@ -31,7 +31,6 @@ class NameField(QLineEdit):
             self.clear()
             shell.document.refresh()
             shell.notices.tell(f"Added {', '.join(concept.name for concept in added)}")
-            self._tour.segmenting.start()
-            self._tour.looks.show_concepts()
+            self._tour.segment()
             if shell.stage.isVisible():
                 shell.stage.setFocus()  # the next key is a command again

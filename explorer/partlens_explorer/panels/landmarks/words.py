@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from html import escape
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QShowEvent
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from partlens.landmarks.labelling import Mention, PhotoLabel
 from partlens.project import Part
 from partlens_explorer.panels.shell import Shell
 from partlens_explorer.panels.widgets import column, frame, label
-from partlens_explorer.state.colouring import part_swatch
+from partlens_explorer.state.colouring import part_swatch, rgb
 from partlens_explorer.state.landmark_labels import Target
 from partlens_explorer.state.landmark_tour import Tour
 
@@ -85,7 +85,7 @@ def marked_up(text: str, mentions: Sequence[Mention], parts: Mapping[str, Part],
         if each.after:
             word = f"<span style='color: {muted}'><s>{word}</s> <i>(after “{escape(each.after)}”)</i></span>"
         else:
-            red, green, blue, _ = QColor(part_swatch(each.concept, parts).colour).getRgb()  # type: ignore[misc]
+            red, green, blue = rgb(part_swatch(each.concept, parts).colour)
             word = f"<b style='background-color: rgba({red}, {green}, {blue}, 90)'>{word}</b>"
         pieces += [_shortened(text[done : each.start]), word]
         done = each.end

@@ -1,4 +1,5 @@
 import threading
+from contextlib import closing
 from dataclasses import replace
 
 from PySide6.QtCore import QEvent, Qt
@@ -6,7 +7,10 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
 from partlens_explorer.panels.browser import Browser
-from partlens_explorer.state.catalogue import Facet, Query, with_ids
+from partlens_explorer.state.background import Background
+from partlens_explorer.state.catalogue import Catalogue, Facet, Query, with_ids
+from partlens_explorer.state.listings import SHAPES
+from partlens_explorer.state.scene import Scene
 from support.window import press
 
 
@@ -24,6 +28,14 @@ def test_a_slow_filter_leaves_the_window_free_and_only_the_newest_answers(qtbot,
     go.set()
     qtbot.waitUntil(lambda: summary.text() == "1 item found", timeout=30_000)
     assert (lists, window.scene.item) == ([[item.name]], item)
+
+
+def test_a_long_list_follows_its_first_page_but_nothing_acts_on_that_alone(qtbot, document, monkeypatch):
+    monkeypatch.setattr("partlens_explorer.state.catalogue._FIRST_PAGE", 5)
+    with closing(Background(document)) as background:
+        patient, hasty = (Catalogue(document, Scene(document), SHAPES, background) for _ in range(2))
+        assert (len(patient.names), patient.is_listing, len(hasty.settled_names())) == (5, True, 24)
+        qtbot.waitUntil(lambda: len(patient.names) == 24)
 
 
 def test_a_large_edit_and_its_undo_show_their_progress(window, seats, monkeypatch):

@@ -224,14 +224,8 @@ class Shell(QMainWindow):
             self._closed = True
             self.closing.emit()
             self.home.settings.setValue("geometry", self.saveGeometry())
-            for part in (
-                self.commands,
-                self.jobs,
-                self.background,
-                self.thumbnails,
-                vars(self).get("view"),
-                self.document,
-            ):
+            readers = self.catalogue, self.background, self.thumbnails
+            for part in (self.commands, self.jobs, *readers, vars(self).get("view"), self.document):
                 if part is not None:
                     part.close()
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from partlens.project import Item, Project
 from partlens_explorer.state.background import Background
@@ -19,6 +19,7 @@ Condition = tuple[str, Sequence[object]]  # SQL about a row of `items`, and the 
 CAPTIONS = "FROM captions WHERE captions.item = items.id"
 IMPORT_ORDER, REMOVED, NO_SPLIT = "Import order", "Removed", "none"
 _KEPT = 5000
+_FIRST_PAGE, _REST_MS = 2000, 300
 
 
 class Facet(NamedTuple):
@@ -117,18 +118,21 @@ class Catalogue(QObject):
         self._read: dict[str, tuple[Item, Tally]] = {}
         document.items_changed.connect(self._notice)
         document.parts_changed.connect(self._notice_parts)
-        current.open(self._first())  # without waiting for a long list
-        self._list()
+        self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
+        self._rest.timeout.connect(self._list)
+        self._take(self._first(_FIRST_PAGE))
+        if len(self.names) == _FIRST_PAGE:  # the window need not wait for a long list
+            self._rest.start()
 
     @property
     def any_items(self) -> bool:
         """Whether the project has items, whatever the filters let through."""
-        return self._first() is not None
+        return bool(self._first(1))
 
     @property
     def is_listing(self) -> bool:
         """Whether `names` is about to be replaced."""
-        return self._background.is_reading(self)
+        return self._rest.isActive() or self._background.is_reading(self)
 
     def set_query(self, query: Query) -> None:
         self.query = query
@@ -136,6 +140,8 @@ class Catalogue(QObject):
 
     def settled_names(self) -> list[str]:
         """For acting on all that are listed, which must not go by the filter before."""
+        if self._rest.isActive():
+            self._list()
         self._background.finish(self)
         return self.names
 
@@ -158,11 +164,15 @@ class Catalogue(QObject):
             row = self.row_of(self._current.item)
             self._current.open(self.names[0 if row is None else min(max(row + step, 0), len(self.names) - 1)])
 
-    def _first(self) -> str | None:
-        query = f"SELECT name FROM items WHERE NOT removed AND {self.listing.among} ORDER BY id LIMIT 1"
-        return next((name for (name,) in self._project.database.execute(query).fetchall()), None)
+    def close(self) -> None:
+        self._rest.stop()
+
+    def _first(self, count: int) -> list[str]:
+        query = f"SELECT name FROM items WHERE NOT removed AND {self.listing.among} ORDER BY id LIMIT ?"
+        return [name for (name,) in self._project.database.execute(query, (count,))]
 
     def _list(self) -> None:
+        self._rest.stop()
         self._background.ask(self, partial(find_names, listing=self.listing, query=self.query), self._take)
 
     def _take(self, names: list[str]) -> None:

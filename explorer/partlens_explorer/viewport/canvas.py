@@ -7,10 +7,10 @@ import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
-from pyvistaqt.rwi import QVTKRenderWindowInteractor
 from vtkmodules.vtkCommonCore import vtkCommand
 
 from partlens.geometry.viewpoint import Viewpoint
+from partlens_explorer.viewport.interactor import QVTKRenderWindowInteractor
 from partlens_explorer.viewport.scene import Scene
 from partlens_explorer.viewport.shading import GL_BLEND, GL_DEPTH_TEST, Looks, Shading
 

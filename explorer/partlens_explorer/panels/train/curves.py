@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from functools import cached_property
 from math import log10
+from typing import Any
 
-import pyqtgraph
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame
 from superqt import QFlowLayout
 
@@ -40,13 +39,12 @@ class Curves(QFrame):
         self.series, self._steps = {name: pairs for name, pairs in series.items() if pairs}, steps
         self._draw()
 
-    def showEvent(self, event: QShowEvent) -> None:
-        self._draw()
-
     @cached_property
-    def _plot(self) -> pyqtgraph.PlotWidget:
+    def _plot(self) -> Any:
         """Made when it is first seen, so that the window opens sooner."""
-        plot = pyqtgraph.PlotWidget(background=None, enableMenu=False)
+        from pyqtgraph import PlotWidget
+
+        plot = PlotWidget(background=None, enableMenu=False)
         plot.setMouseEnabled(x=False, y=False)
         plot.hideButtons()
         plot.setLogMode(y=not self._marked)  # the losses differ a hundredfold
@@ -72,7 +70,7 @@ class Curves(QFrame):
             marks = {"symbol": "o", "symbolSize": 6, "symbolBrush": colour, "symbolPen": None} if self._marked else {}
             steps, values = zip(*pairs, strict=True)
             self._plot.plot(
-                steps, values, pen=pyqtgraph.mkPen(colour, width=2 * self.devicePixelRatioF()), antialias=True, **marks
+                steps, values, pen={"color": colour, "width": 2 * self.devicePixelRatioF()}, antialias=True, **marks
             )
             self._legend.addWidget(chip(f"{name}  {values[-1]:.{1 if self._marked else 2}f}", colour))
         if not self.series:

@@ -1,5 +1,6 @@
 """The Train workspace's page."""
 
+from contextlib import nullcontext
 from datetime import datetime
 from typing import Any
 
@@ -44,6 +45,7 @@ class TrainPage(QFrame):
         super().__init__()
         styled(self, "canvas")
         self._shell, self._board = shell, board
+        self._was_shown = False
         self._headline = {f"val/{key}": _capitalised(name) for key, name in shell.traits.headline.items()}
         self.training = Training(shell.document, shell.jobs)
         self._add_actions()
@@ -76,8 +78,10 @@ class TrainPage(QFrame):
         self.training.read_runs()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.training.read_runs()
-        self._show_curves()
+        with nullcontext() if self._was_shown else self._shell.document.working("Loading the charts"):
+            self._was_shown = True
+            self.training.read_runs()
+            self._show_curves()
 
     def _add_actions(self) -> None:
         shell, training = self._shell, self.training

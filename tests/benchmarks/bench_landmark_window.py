@@ -5,18 +5,22 @@ Import the folder that big_landmark.py writes to get a project. It is copied fir
 """
 
 import argparse
+import io
 import shutil
 import tempfile
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
+from PIL import Image
 from PySide6.QtWidgets import QApplication
 from real_window import click, drag, finish_drawing, press, real_window
 
 from partlens.landmarks.concepts import add_concepts
 from partlens.project import Project
 from partlens_explorer.panels.landmarks.label_tab import LabelTab
+from support.landmark_window import lift_by_height
 
 REPEATS = 30
 
@@ -34,7 +38,7 @@ def rest(window):
 
 def report(name, seconds):
     median, high, worst = 1000 * np.percentile(seconds, [50, 95, 100])
-    print(f"{name:<66}median {median:5.0f} ms, 95% within {high:5.0f}, worst {worst:5.0f} ({len(seconds)} times)")
+    print(f"{name:<72}median {median:5.0f} ms, 95% within {high:5.0f}, worst {worst:5.0f} ({len(seconds)} times)")
 
 
 def timed(window, step):
@@ -46,7 +50,14 @@ def timed(window, step):
     return time.perf_counter() - started
 
 
-def click_points(window, random, turning):
+def large_photo(random):
+    """As large as a working copy gets. 5,000 of them would fill gigabytes, so the crops are all cut from this one."""
+    noise = Image.fromarray(random.integers(0, 256, (240, 320, 3), np.uint8))
+    noise.resize((1600, 1200), Image.Resampling.BILINEAR).save(file := io.BytesIO(), "JPEG", quality=85)
+    return file.getvalue()
+
+
+def click_points(window, random, how, turning):
     """With `turning`, each click is the first from a new viewpoint, which has to project every point."""
     tour, grid = window.stage.tour, window.findChild(LabelTab).point.grid
     listed, cut = [], []
@@ -68,7 +79,6 @@ def click_points(window, random, turning):
             listed.append(answered - started)
             first = grid.model().index(0).data()
             assert not tour.crops.get(first, (1, 1)).image.isNull()
-    how = "after turning" if turning else "same viewpoint"
     report(f"click on a point, {how}: its photos are listed", listed)
     report(f"click on a point, {how}: every crop in sight is drawn", cut)
 
@@ -90,8 +100,11 @@ def main():
             rest(window)
             model, photo = site.loaded.reconstruction, window.photo.image
             print(f"{len(model.photos):,} photos of {photo.width()} × {photo.height()}, {len(model.cloud):,} points")
-            for turning in (False, True):
-                click_points(window, random, turning)
+            click_points(window, random, "same viewpoint", False)
+            click_points(window, random, "after turning", True)
+            large = large_photo(random)
+            with patch("partlens_explorer.state.landmark_crops.photo_bytes", lambda *_: large):
+                click_points(window, random, f"turned, {len(large) // 1000} kB photos", True)
 
             report("a frame of turning", [timed(window, lambda: press("Shift+Left")) for _ in range(24)])
             press("Home", "B")
@@ -105,6 +118,11 @@ def main():
             report("painting them", paints)
             report("another colouring", [timed(window, lambda: press("C")) for _ in range(12)])
             report("looking through a camera, and back", [timed(window, lambda: press("T")) for _ in range(12)])
+            lift_by_height(window.project, model.item)
+            press("G")
+            rest(window)
+            assert window.stage.tour.segmenting.points.source and not window.jobs.running
+            report("a step of φ", [timed(window, lambda step=step: press(",."[step % 2])) for step in range(12)])
 
 
 if __name__ == "__main__":

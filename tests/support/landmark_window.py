@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication
 
 from partlens.landmarks.grids import packed
 from partlens.landmarks.reconstruction import read_reconstruction
-from partlens.landmarks.segmentation import lifted_entries
+from partlens.landmarks.segmentation import POINTS_AT_ONCE, lifted_entries
 from partlens.landmarks.sources import source_of
 from partlens_explorer.viewport.scene import FIRST_POINT_CODE
 from support.window import click
@@ -47,6 +47,7 @@ def lift_by_height(project, item):
     ranks = model.frame.apply(model.cloud.points)[:, 1].argsort().argsort()
     chances = np.zeros((item.points, len(source.owners)), np.float16)
     chances[:, source.owners.index(0)] = (ranks + 1) / item.points
-    kind, (key,) = lifted_entries(project, item, source)
-    project.cache.put(kind, {key: packed(chances)})
+    kind, keys = lifted_entries(project, item, source)
+    chunks = np.split(chances, range(POINTS_AT_ONCE, item.points, POINTS_AT_ONCE))
+    project.cache.put(kind, dict(zip(keys, map(packed, chunks), strict=True)))
     return chances.max(axis=1).astype(np.float32)

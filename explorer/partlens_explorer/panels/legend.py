@@ -17,20 +17,24 @@ class Legend(QFrame):
         self.flow.setVerticalSpacing(2)
         self.flow.setContentsMargins(4, 0, 0, 0)
         self.setLayout(self.flow)
-        self.setFixedHeight(2 * self.fontMetrics().height() + 6)  # so that the picture does not jump as it changes
+        self.set_lines(2)
         self._colours: list[str] = []
         self._remark = ""
         self._texts: list[QLabel] = []
+
+    def set_lines(self, lines: int) -> None:
+        """A fixed height, so that the picture does not jump as the legend changes."""
+        self.setFixedHeight(lines * (self.fontMetrics().height() + 3))
 
     def explain(self, swatches: Sequence[Swatch], remark: str = "") -> None:
         colours = [swatch.colour for swatch in swatches]
         if (colours, remark) != (self._colours, self._remark):
             self._colours, self._remark, self._texts = colours, remark, []
             clear(self.flow)
+            if remark:
+                self.flow.addWidget(label(remark, "muted"))
             for swatch in swatches:
                 self.flow.addWidget(entry := chip(*swatch))
                 self._texts.append(entry.findChildren(QLabel)[-1])
-            if remark:
-                self.flow.addWidget(label(remark, "muted"))
         for text, swatch in zip(self._texts, swatches, strict=True):
             text.setText(swatch.text)

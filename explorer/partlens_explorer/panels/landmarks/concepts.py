@@ -195,6 +195,8 @@ class ConceptsPage(QWidget):
             before, self._all, self.model.labelled = self._all, concept_rows(self._shell.project), None
             if self._all != before or not before:
                 self._list()
+            if self._all and not before and not self.names.text():
+                self.table.setFocus()
             self._shell.background.ask(self, photos_by_concept, self._take_counts)
 
     def _take_counts(self, labelled: Mapping[str, Sequence[int]]) -> None:

@@ -60,7 +60,7 @@ class PointPanel(QWidget):
         self.grid.clicked.connect(lambda: tour.site.look_through())
         tour.crops.listed.connect(self._list)
         tour.crops.ready.connect(self.grid.viewport().update)
-        tour.segmenting.points_changed.connect(self._describe)
+        tour.looks.changed.connect(self._describe)
         tour.site.changed.connect(self._mark)
         self._list()
 
@@ -85,6 +85,7 @@ class PointPanel(QWidget):
             place = found.labels[point]
             name = part_swatch(found.concepts[place], self._shell.document.parts).text if place >= 0 else "no concept"
             sure = f", {found.confidence[point]:.0%} sure" * int(place >= 0)
+            sure += " (under φ)" * bool(sure and found.confidence[point] <= self._tour.looks.phi)
             text = (
                 f"Painted as {name}"
                 if found.painted[point]

@@ -29,11 +29,11 @@ class LabelTab(QWidget):
         commands["segment"].enabledChanged.connect(self._show)
         self._photo = frame(column(heading("This photo's label"), self.words, spacing=4))
         self._keyed = frame(column(self.target, self.keys, spacing=3))
-        contents = column(self._first, self._keyed, self.names, self._segment, self._photo, STRETCH)
+        contents = column(self._first, self._keyed, self._photo, self.names, self._segment, STRETCH)
         contents.setContentsMargins(12, 8, 12, 6)
         rows = column(scrolling(contents), self.point, spacing=0)
-        for place in (0, 1):  # fixed shares, so that the crops stay under the pointer as one is opened
-            rows.setStretch(place, 1)
+        for place, share in enumerate((3, 2)):  # fixed, so that the crops stay under the pointer as one is opened
+            rows.setStretch(place, share)
         self.setLayout(rows)
         commands.add(
             Action(

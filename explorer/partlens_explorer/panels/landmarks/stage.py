@@ -126,6 +126,7 @@ class LandmarkStage(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         directions = self._controls.Direction
         self._controls.setDirection(directions.LeftToRight if self.width() >= _ROOMY else directions.TopToBottom)
+        self.legend.set_lines(2 if self.width() >= _ROOMY else 3)
         self._show_place()
 
     def _list_landmarks(self) -> None:

@@ -1,10 +1,13 @@
+import json
 from itertools import combinations
 
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from typer.testing import CliRunner
 
+from partlens.cli.main import app
 from partlens.errors import InputError
 from partlens.exchange.options import ImportOptions
 from partlens.exchange.team_export import export_edits
@@ -84,6 +87,26 @@ def test_overlap_is_that_of_the_sets_of_points(tmp_path_factory, spots):
     assert density(overlap, ids) == pytest.approx(np.mean([bool(a & b) for a, b in combinations(spots, 2)]))
 
 
+def test_a_word_for_the_whole_landmark_is_no_concept(site):
+    add_spots(site, "a", [([0], f"The {word} of the church", None) for word in ["portal", "tower", "nave"] * 3])
+    mine(site, nouns=["portal", "tower", "nave", "church"])
+    assert kept(site) == ["nave", "portal", "tower"]
+
+
+def test_the_command_adds_synonyms_to_the_old_names(church):
+    arguments = ["--rename", "nave=aisle", "--merge", "window=portal", "--synonyms", "aisle=Schiff", "--json"]
+    result = CliRunner().invoke(app, ["concepts", str(church.root), *arguments])
+    rows = {row["concept"]: row for row in json.loads(result.stdout)}
+    assert (rows["aisle"]["synonyms"], rows["window"]["kept"]) == (["nave", "schiff"], False)
+    assert (label(church, "a4"), label(church, "a12")) == (["nave"], ["portal"])
+
+
+def test_a_caption_table_brings_its_splits(church, tmp_path):
+    (table := tmp_path / "captions.csv").write_text("item,caption,split\na0,A door,Test\na1,A gate,\n")
+    kind_of(church).import_sources(church, [], ImportOptions(captions=[table]), silent)
+    assert [church.item(name).split for name in ("a0", "a1")] == ["test", None]
+
+
 def test_corrections_outlast_mining_and_can_be_undone(church):
     before = concepts.concept_rows(church)
     change(church, concepts.drop, "nave")
@@ -137,6 +160,8 @@ def test_a_confirmed_label_beats_the_words_until_it_is_taken_back(church):
     shown = photo_labels(church)[photo.id]
     assert (shown.single, shown.confirmed) == ("landmark/nave", True)
     assert [each.text[each.start : each.end] for each in shown.mentions] == ["Portals"]
+    change(church, concepts.drop, "nave")
+    assert label(church, "a0") == []
     with church.edit("Take back") as edit:
         edit.unlabel(photo, [WHOLE])
     assert label(church, "a0") == ["portal"]
@@ -159,11 +184,13 @@ def test_review_lists_the_photo_that_its_neighbours_contradict(site):
 def test_a_batch_has_whole_landmarks_and_its_edits_merge_back(church, tmp_path):
     add_church(church, "b")
     assert cut_batch(church, [church.item("b3")], tmp_path / "batch") == 25
+    before = [row[3:7] for row in concepts.concept_rows(church)]
     change(church, concepts.keep, "chapel")
     with Project(tmp_path / "batch", "ann") as batch:
         whole, own = read_reconstruction(batch, batch.item("b")), read_reconstruction(church, church.item("b"))
         assert [batch.item(each).name for each in whole.photos] == [church.item(each).name for each in own.photos]
         assert (whole.seen != own.seen).nnz == 0
+        assert [row[3:7] for row in concepts.concept_rows(batch)] == before
         assert len({photo_bytes(each, photo_of(each, each.item("b3"))) for each in (batch, church)}) == 1
         change(batch, concepts.set_side, "chapel", "interior")
         with batch.edit("Correct") as edit:
@@ -181,10 +208,14 @@ def test_identities_merge_and_disagreements_wait(church, tmp_path):
     with Project(tmp_path / "copy", "ann") as copy:
         for name in ("a0", "a1"):
             change(copy, set_identity, copy.item(name), "theirs")
+        with copy.edit("Review") as edit:
+            for card, verdict in (("kept", "rejected"), ("later", "skipped")):
+                edit.rows.put("decisions", {"item": 3, "card": card}, {"verdict": verdict}, 3)
         export_edits(copy, tmp_path / "ann.edits")
     change(church, set_identity, church.item("a1"), "ours")
     merge_edits(church, [tmp_path / "ann.edits"])
     assert [photo_of(church, church.item(name)).identity for name in ("a0", "a1")] == ["theirs", "ours"]
+    assert church.database.execute("SELECT * FROM decisions").fetchall() == [(3, "kept", "rejected")]
     [conflict] = open_conflicts(church.database)
     with church.edit("Settle") as edit:
         settle_conflict(church, edit, conflict, theirs=True)
@@ -211,6 +242,6 @@ def test_shares_never_part_a_landmark(church):
 
 
 def test_tables_confirm_concepts_and_identities(church, tmp_path):
-    (table := tmp_path / "table.csv").write_text("My list\n\nPhoto;Concept;Identity\na0.png;Nave;Bo\nz;nave;\n")
+    (table := tmp_path / "table.csv").write_text("My list\n\nPhoto;Concept;Identity\na0.png;Naves;Bo\nz;nave;\n")
     assert KINDS["landmarks"].label(church, table) == KINDS["photos"].label(church, table) == (1, ["z"])
     assert (label(church, "a0"), photo_of(church, church.item("a0")).identity) == (["nave"], "Bo")

@@ -23,6 +23,8 @@ WORDS = Vocabulary(
         ("Fac\u0327ade", ["facade"]),
         ("View towards St. Mary's altar", []),
         ("View towards the altar. The organ is new", ["organ"]),
+        ("View from the top. Nave", ["nave"]),
+        ("From above\nNave_from_above_-_Organ", ["nave", "organ"]),
         ("Nave from above - Organ", ["nave", "organ"]),
         ("arches and galleries", ["arch", "gallery"]),
         ("Stained-glass of the rose windows", ["window", "rose"]),

@@ -24,12 +24,12 @@ def _words(help: str) -> Any:
 def concepts(
     project: ProjectArgument,
     keep: Annotated[str, _words("Make these concepts, whether or not mining found them.")] = "",
-    drop: Annotated[str, _words("Stop using these concepts. Their labels are set aside.")] = "",
+    drop: Annotated[str, _words("Stop using these concepts or synonyms. Labels are set aside.")] = "",
     interior: Annotated[str, _words("Mark these as seen from inside.")] = "",
     exterior: Annotated[str, _words("Mark these as seen from outside.")] = "",
     merge: Annotated[list[str] | None, typer.Option(metavar="WORD=CONCEPT", help="Merge one into another.")] = None,
     rename: Annotated[list[str] | None, typer.Option(metavar="OLD=NEW", help="The old name stays a synonym.")] = None,
-    synonyms: Annotated[list[str] | None, typer.Option(metavar="CONCEPT=WORD,...", help="Set its synonyms.")] = None,
+    synonyms: Annotated[list[str] | None, typer.Option(metavar="CONCEPT=WORD,...", help="Add synonyms.")] = None,
     mine: Annotated[bool | None, typer.Option(help="By default, only if no other option changes a concept.")] = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -40,13 +40,15 @@ def concepts(
     def listed(typed: str) -> list[str]:
         return list(filter(None, part_names(typed)))
 
-    corrects = any((keep, drop, interior, exterior, merge, rename, synonyms))
+    given = {"keep": [keep], "merge": merge, "rename": rename, "synonyms": synonyms}
+    given |= {"interior": [interior], "exterior": [exterior], "drop": [drop]}
+    corrects = "; ".join(f"{verb} {each}" for verb, typed in given.items() for each in typed or () if each)
     with opened_as("landmarks", project) as opened, progress_bars() as progress:
         if mine or (mine is None and not corrects):
             from partlens.landmarks import mining
 
             mining.mine(opened, progress)
-        with opened.edit("Correct the concepts") as edit:
+        with opened.edit(f"Concepts: {corrects}") as edit:
             for word in listed(keep):
                 table.keep(edit, word)
             for word, into in _pairs(merge):
@@ -54,7 +56,7 @@ def concepts(
             for word, name in _pairs(rename):
                 table.rename(edit, table.known(opened, word), name)
             for word, typed in _pairs(synonyms):
-                table.set_synonyms(edit, table.known(opened, word), listed(typed))
+                table.add_synonyms(edit, table.known(opened, word), listed(typed))
             for side, typed in zip(table.SIDES, (interior, exterior), strict=True):
                 for word in listed(typed):
                     table.set_side(edit, table.known(opened, word), side)

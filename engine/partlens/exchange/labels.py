@@ -1,34 +1,33 @@
 """Confirming the labels in a table."""
 
 from collections import defaultdict
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import chain
 from pathlib import Path
+from typing import TypeVar
 
 from partlens.errors import InputError
 from partlens.exchange.categories import UNKNOWN
 from partlens.exchange.lookup import ItemLookup
 from partlens.formats.numbers import is_number
-from partlens.formats.tables import ITEM_HEADINGS, Columns, read_table
+from partlens.formats.photo_sets import PHOTO_HEADINGS
+from partlens.formats.tables import ITEM_HEADINGS, read_table
 from partlens.project import Item, Part, Project
-from partlens.project.photos import WHOLE, set_identity
+from partlens.project.photos import set_identity
 from partlens.project.taxonomy import find_part, new_part
 
-SEGMENT_COLUMNS: Columns = {
-    "item": ITEM_HEADINGS,
-    "segment": ("segment", "segmentid", "seg"),
-    "part": ("part", "partname", "label"),
-}
-CONCEPT_COLUMNS: Columns = {"item": (*ITEM_HEADINGS, "photo", "image"), "concept": ("concept", "part", "label")}
+T = TypeVar("T")
+_COLUMNS = {"item": ITEM_HEADINGS, "segment": ("segment", "segmentid", "seg"), "part": ("part", "partname", "label")}
 
 
-def confirm_labels(project: Project, path: Path, columns: Columns = SEGMENT_COLUMNS) -> tuple[int, list[str]]:
+def confirm_labels(project: Project, path: Path) -> tuple[int, list[str]]:
     """Apply a table of `item`, `segment` and `part` as one undo step, or none of it if a row is wrong.
 
     Rows without a part are passed over, and a category that has no parts yet gets the table's. Returns how many
     segments it set, and the names of unknown items.
     """
-    find = ItemLookup([item for item in project.items() if "segment" in columns or not item.points])
+    find = ItemLookup(project.items())
     segments = {item: {each.id for each in its} for item, its in project.all_segments().items()}
 
     added: dict[str, list[Part]] = defaultdict(list)
@@ -46,8 +45,7 @@ def confirm_labels(project: Project, path: Path, columns: Columns = SEGMENT_COLU
 
     labels: dict[tuple[Item, int], str] = {}
     unknown = []
-    for line, cells in read_table(path, columns):
-        cells = {"segment": str(WHOLE), "part": cells.get("concept", "")} | cells
+    for line, cells in read_table(path, _COLUMNS):
         item = find(cells["item"])
         if item is None:
             unknown.append(cells["item"])
@@ -74,19 +72,28 @@ def confirm_labels(project: Project, path: Path, columns: Columns = SEGMENT_COLU
 
 def set_identities(project: Project, path: Path) -> tuple[int, list[str]]:
     """Like `confirm_labels`, for a table of photos' `item` and `identity`."""
-    columns = {"item": CONCEPT_COLUMNS["item"], "identity": ("identity", "person", "personid", "label", "id")}
-    find = ItemLookup(project.items())
-    identities: dict[Item, str] = {}
-    unknown = []
-    for line, cells in read_table(path, columns):
-        item, identity = find(cells["item"]), cells["identity"]
-        if item is None:
-            unknown.append(cells["item"])
-        elif identity and identities.setdefault(item, identity) != identity:
-            raise InputError(f"{path}, line {line}: '{item.name}' has another identity on an earlier line.")
-    if not identities:
-        raise InputError(f"{path} gives an identity to none of the project's photos.")
+    identities, unknown = read_photo_labels(project, path, ("identity", "person", "personid", "label", "id"), str)
     with project.edit(f"Set {len(identities):,} identities from {path.name}") as edit:
         for item, identity in identities.items():
             set_identity(edit, item, identity)
-    return len(identities), list(dict.fromkeys(unknown))
+    return len(identities), unknown
+
+
+def read_photo_labels(
+    project: Project, path: Path, headings: Sequence[str], meaning: Callable[[str], T]
+) -> tuple[dict[Item, T], list[str]]:
+    """What each photo's cell under one of the headings means, and the names that fit no photo."""
+    find, what = ItemLookup(item for item in project.items() if not item.points), headings[0]
+    labels: dict[Item, T] = {}
+    unknown = []
+    for line, cells in read_table(path, {"item": PHOTO_HEADINGS, what: headings}):
+        try:
+            if (item := find(cells["item"])) is None:
+                unknown.append(cells["item"])
+            elif cells[what] and labels.setdefault(item, label := meaning(cells[what])) != label:
+                raise InputError(f"'{item.name}' has another {what} on an earlier line.")
+        except InputError as error:
+            raise InputError(f"{path}, line {line}: {error} Nothing was changed.") from error
+    if not labels:
+        raise InputError(f"{path} names the {what} of none of the project's photos.")
+    return labels, list(dict.fromkeys(unknown))

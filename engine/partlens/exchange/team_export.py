@@ -49,10 +49,13 @@ def export_edits(project: Project, path: Path, overwrite: bool = False, progress
 def _read_history(project: Project) -> tuple[list[dict[str, str]], dict[int | None, _Tables]]:
     places: dict[tuple[str, str], int] = {}
     edited: dict[int | None, _Tables] = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
+    photos = {item for (item,) in project.database.execute("SELECT item FROM photos")}
     edits = project.database.execute("SELECT revision, uid, author FROM edits ORDER BY revision").fetchall()
     for revision, uid, author in edits:
         for change in project.history.changes(revision):
-            if change.table in ("parts", "items", "captions", "segments", "moves", "photos"):
+            # A shape's review cards name segments, whose ids differ between copies.
+            is_about_a_photo = change.table in ("photos", "decisions") and change.item in photos
+            if is_about_a_photo or change.table in ("parts", "items", "captions", "segments", "moves"):
                 place = places.setdefault((uid, change.credit or author), len(places))
                 row = [*change.key.values()][-1]
                 edited[change.item][change.table][row].append((place, change))
@@ -93,6 +96,7 @@ def _item_entry(project: Project, item: Item, tables: _Tables) -> dict[str, Any]
         "geometry": item.geometry,
         "fields": {name: trail for name, trail in fields.items() if trail["steps"]},
         "identity": _trail(renamed, _columns("identity")) if (renamed := tables["photos"][item.id]) else None,
+        "decisions": {key: _trail(steps, _columns("verdict")) for key, steps in tables["decisions"].items()},
         "captions": {key: _trail(steps, _columns("text", "model")) for key, steps in tables["captions"].items()},
         "labels": {key: _trail(steps, _columns("part", "status")) for key, steps in tables["segments"].items()},
         "moves": moves,

@@ -85,6 +85,7 @@ class ItemEdits(pydantic.BaseModel, ser_json_bytes="base64", val_json_bytes="bas
     imported_segments: str  # a hash
     fields: Fields = Fields()
     identity: Trail[Name | None] | None = None  # of a photo
+    decisions: dict[str, Trail[Literal["accepted", "rejected", "changed", "skipped"] | None]] = {}  # likewise
     captions: dict[str, Trail[tuple[str, str | None] | None]] = {}  # the text, and the model that wrote it
     labels: dict[SegmentId, Trail[Label | None]] = {}  # by the segment's id in that copy
     moves: list[Trail[tuple[SegmentId, pydantic.NonNegativeInt] | None]] = []  # a segment, a place in `point_sets`
@@ -92,7 +93,7 @@ class ItemEdits(pydantic.BaseModel, ser_json_bytes="base64", val_json_bytes="bas
 
     def edits(self) -> set[int]:
         trails = [trail for trail in (*dict(self.fields).values(), self.identity) if trail]
-        trails += [*self.captions.values(), *self.labels.values(), *self.moves]
+        trails += [*self.captions.values(), *self.decisions.values(), *self.labels.values(), *self.moves]
         return {edit for trail in trails for edit, _ in trail.steps}
 
 

@@ -39,6 +39,7 @@ def _merge_file(merging: Merging, own: Container[str], progress: Progress) -> No
             _merge_fields(merging, item, edits, fresh)
             _merge_identity(merging, item, edits, fresh)
             _merge_captions(merging, item, edits, fresh)
+            _merge_decisions(merging, item, edits, fresh)
             merge_segments(merging, merging.project.item(item.id), edits, fresh)
     merge_retirements(merging, fresh_taxonomy)
 
@@ -95,6 +96,14 @@ def _merge_identity(merging: Merging, item: Item, edits: ItemEdits, fresh: Conta
         change = Conflict(item.id, "photos", {"item": item.id}, {"identity": difference.theirs}, author)
         if merging.should_apply(change, ours == difference.theirs, ours == difference.base):
             take_theirs(merging.project, merging.edit, change)
+
+
+def _merge_decisions(merging: Merging, item: Item, edits: ItemEdits, fresh: Container[int]) -> None:
+    """So that a caption that they kept is not doubted again. What they only skipped is still open here."""
+    for card, trail in edits.decisions.items():
+        if (difference := trail.difference(fresh)) and difference.theirs not in (None, "skipped"):
+            merging.credit(difference.edit)
+            merging.edit.rows.put("decisions", {"item": item.id, "card": card}, {"verdict": difference.theirs}, item.id)
 
 
 def _confirmed_here(merging: Merging, item: Item, edits: ItemEdits, fresh: Container[int]) -> bool:

@@ -67,9 +67,9 @@ class Landmarks(Kind):
         }, notes
 
     def label(self, project: Project, table: Path) -> tuple[int, list[str]]:
-        from partlens.exchange.labels import CONCEPT_COLUMNS, confirm_labels
+        from partlens.landmarks.label_table import confirm_concepts
 
-        return confirm_labels(project, table, CONCEPT_COLUMNS)
+        return confirm_concepts(project, table)
 
     def review(self, project: Project, top: int | None, progress: Progress) -> list[tuple[dict[str, Any], str]]:
         from partlens.landmarks.review import WORTH_LISTING, rank_photos

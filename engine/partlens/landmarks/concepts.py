@@ -182,6 +182,10 @@ def set_synonyms(edit: Edit, word: str, synonyms: Iterable[str]) -> None:
     _decided(edit, part, aliases=aliases)
 
 
+def add_synonyms(edit: Edit, word: str, synonyms: Iterable[str]) -> None:
+    set_synonyms(edit, word, (*_in_use(edit, word).aliases, *synonyms))
+
+
 def set_side(edit: Edit, word: str, side: Side | None) -> None:
     part = _in_use(edit, word)
     _decided(edit, replace(part, template={"side": side}))

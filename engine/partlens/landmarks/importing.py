@@ -15,9 +15,10 @@ from partlens.formats.captions import tidy
 from partlens.formats.colmap import read_model
 from partlens.formats.photo_sets import PhotoRecord
 from partlens.formats.sites import MISSING, FoundModel, FoundSites, find_sites, landmark_name
+from partlens.formats.text import plain
 from partlens.landmarks.reconstructing import reconstruct_all, unbuilt_landmarks
 from partlens.landmarks.reconstruction import photos_of, reconstructions_in
-from partlens.landmarks.splits import by_landmark, unseen_landmarks
+from partlens.landmarks.splits import SPELLINGS, by_landmark, unseen_landmarks
 from partlens.landmarks.storing import store_model, work_folder
 from partlens.landmarks.truth import read_mask, store_masks
 from partlens.landmarks.turning import settle_turns
@@ -148,11 +149,18 @@ def _add_tables(
 
 
 def _add_table(project: Project, path: Path, photos: Sequence[Item], report: ImportReport) -> None:
-    facts = []
+    facts, odd = [], set()
     for item, row in add_caption_files(project, [path], report, photos):
         names = (tidy(name).removeprefix("Category:") for name in _BETWEEN_CATEGORIES.split(row.category or ""))
-        facts.append((item, PhotoRecord(path, item.name, categories=list(filter(None, names)))))
+        split = SPELLINGS.get(plain(row.split or ""))
+        facts.append((item, PhotoRecord(path, item.name, split=split, categories=list(filter(None, names)))))
+        if row.split and not split:
+            odd.add(row.split)
     _fill_gaps(project, facts)
+    if any(record.split for _, record in facts):
+        report.notes += make_splits(project, only_join=True)[1]
+    if odd:
+        report.notes.append(f"'{min(odd)}' is not a split, and was passed over. Use train, val or test.")
 
 
 def _add_masks(project: Project, masks: Mapping[Path, Path], items: Mapping[Path, Item], report: ImportReport) -> None:

@@ -35,8 +35,9 @@ def photo_labels(project: Project, photos: Sequence[Photo] | None = None) -> dic
     """By item id. The words are matched afresh, so a label follows every edit of a caption or a concept."""
     photos = photos_in(project) if photos is None else photos
     vocabulary = Vocabulary({concept.id: terms_of(concept) for concept in concepts_in(project)})
-    query = """SELECT item, part FROM segments
-               WHERE item IN (SELECT value FROM json_each(?)) AND id = ? AND status IS NOT NULL"""
+    # A label that was set aside with its concept still overrules the words.
+    query = """SELECT item, iif(status IS NULL, NULL, part) FROM segments
+               WHERE item IN (SELECT value FROM json_each(?)) AND id = ? AND coalesce(status, part) IS NOT NULL"""
     confirmed = dict(project.database.execute(query, (_ids(photos), WHOLE)).fetchall())
     labels = {}
     for item, mentions in mentions_in(project, photos, vocabulary).items():

@@ -63,8 +63,17 @@ def mine(project: Project, progress: Progress = silent, nouns: Collection[str] |
         judge.candidate(word, support[word], showing[word])
         for word in track(sorted({*support, *showing, *own}), "Measuring coherence", progress)
     ]
+    for word in _blankets({each.word: showing[each.word] for each in candidates if each.kept}, len(photos)):
+        reason = "It is said of most photos, whatever else they show."
+        candidates = [each._replace(kept=False, reason=reason) if each.word == word else each for each in candidates]
     store_candidates(project, candidates := sorted(candidates, key=lambda each: (-each.landmarks, -each.photos)))
     return candidates
+
+
+def _blankets(showing: Mapping[str, Sequence[Photo]], photos: int) -> list[str]:
+    """Words for the whole landmark, such as "church". They would give most photos two concepts, and none to learn."""
+    words = Counter(photo.item.id for own in showing.values() for photo in own)
+    return [word for word, own in showing.items() if sum(words[photo.item.id] > 1 for photo in own) > photos / 2]
 
 
 def _filed_under(project: Project, photos: Sequence[Photo]) -> dict[str, Counter[str]]:

@@ -20,7 +20,7 @@ from partlens.project import SPLITS, Item, Project
 from partlens.project.photos import Photo, photos_in
 
 _ENOUGH_TO_HOLD_OUT = 3  # landmarks, and also photos of one
-_SPELLINGS = {**SPLIT_SPELLINGS, "seen": "train", "unseen": "test"}
+SPELLINGS = {**SPLIT_SPELLINGS, "seen": "train", "unseen": "test"}
 
 
 def by_landmark(photos: Sequence[Photo]) -> dict[str, list[Photo]]:
@@ -58,7 +58,7 @@ def set_splits(project: Project, table: Path) -> tuple[int, list[str]]:
     given: dict[Item | str, str] = {}
     unknown = []
     for line, cells in read_table(table, required, {"landmark": ("landmark",)}):
-        name, split = cells["item"] or cells.get("landmark", ""), _SPELLINGS.get(plain(cells["split"]))
+        name, split = cells["item"] or cells.get("landmark", ""), SPELLINGS.get(plain(cells["split"]))
         landmark = spelt if (spelt := landmark_name(name, landmarks)) in landmarks else None
         target = (find(name) or landmark) if cells["item"] and "landmark" in cells else (landmark or find(name))
         if target is None:

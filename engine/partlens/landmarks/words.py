@@ -11,8 +11,8 @@ CONNECTORS = frozenset(
     ("above", "over", "below", "under", "beside", "behind", "from", "towards", "toward", "next", "to")
 )
 DIRECTIONS = frozenset(("left", "right", "east", "west", "north", "south"))
-_TOKEN = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+|[.,;:!?()\[\]|]|\s[-–—]\s")
-_LONGEST_ABBREVIATION = 3  # the dot of "St." ends no sentence
+_TOKEN = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+|[.,;:!?()\[\]|\n]|[\s_][-–—][\s_]")
+_ABBREVIATION = re.compile(r"[a-z]|s[st][aeo]?|mt|dr|ca|n[or]")  # whose dot ends no sentence, as in "St. Mary"
 
 
 class Found(NamedTuple):
@@ -75,7 +75,7 @@ class Vocabulary:
                 elif word in DIRECTIONS and words[place + 1 : place + 2] == ["of"]:
                     connector = f"{word} of"
                 elif not word[:1].isalnum():
-                    is_abbreviation = word == "." and len(words[place - 1]) <= _LONGEST_ABBREVIATION
+                    is_abbreviation = word == "." and _ABBREVIATION.fullmatch(words[place - 1])
                     if not is_abbreviation and not (word == "," and is_listing):  # "towards the altar, organ and apse"
                         connector, is_listing = None, False
             place += length

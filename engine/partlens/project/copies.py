@@ -38,6 +38,9 @@ _BATCH_ROWS = """
     INSERT INTO descriptions SELECT new, inputs, model, record FROM source.descriptions JOIN chosen ON old = item;
     INSERT INTO decisions SELECT new, card, verdict FROM source.decisions JOIN chosen ON old = item;
     INSERT INTO examples SELECT new, segment, part FROM source.examples JOIN chosen ON old = item;
+    INSERT INTO candidates SELECT word, landmarks, photos, coherence, kept, json_set(details, '$.examples', json((
+        SELECT json_group_array(new) FROM json_each(details, '$.examples') JOIN chosen ON old = value)))
+        FROM source.candidates;
     INSERT INTO masks SELECT new, png FROM source.masks JOIN chosen ON old = item;
     INSERT INTO reconstructions SELECT new, landmark FROM source.reconstructions JOIN chosen ON old = item;
     INSERT INTO views SELECT whole.new, position, seen.new, turn FROM source.views

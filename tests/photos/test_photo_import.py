@@ -49,12 +49,36 @@ def test_the_benchmarks_come_in_with_identities_captions_and_splits(project, tmp
     assert KINDS["photos"].summary(project) == {"identities": 18, "uncaptioned": 0}
 
 
-def test_two_benchmarks_do_not_share_identities_by_their_numbers(project, tmp_path):
+@pytest.mark.parametrize("imports", [["ab"], ["a", "b", "ab"]])
+def test_two_benchmarks_do_not_share_identities_by_their_numbers(project, tmp_path, imports):
     for seed, name in enumerate("ab"):
-        save_photo(tmp_path / name / "imgs/1.png", seed=seed)
-        (tmp_path / name / "reid_raw.json").write_text('[{"id": 1, "file_path": "1.png", "captions": ["x"]}]')
-    import_photos(project, [tmp_path / "a", tmp_path / "b"])
-    assert people(project) == {frozenset({("a_imgs_1", None)}), frozenset({("b_imgs_1", None)})}
+        save_photo(tmp_path / name / "data/imgs/1.png", seed=seed)
+        (tmp_path / name / "data/reid_raw.json").write_text('[{"id": 0, "file_path": "1.png", "captions": ["x"]}]')
+    for names in imports:
+        assert not import_photos(project, [tmp_path / name for name in names]).notes
+    assert [photo.identity for photo in photos_in(project)] == ["data/0", "b/data/0"]
+
+
+@pytest.mark.parametrize("imports", [["AB"], ["A", "B"]])
+@pytest.mark.parametrize("suffix", ["", ".jpg"])
+def test_a_table_never_captions_the_namesakes_in_another_folder(project, tmp_path, imports, suffix):
+    for seed, name in enumerate(["A/1.jpg", "A/2.jpg", "A/3.jpg", "B/1.jpg"]):
+        save_photo(tmp_path / name, seed=seed)
+    (tmp_path / "B/2.jpg").write_text("broken")
+    for folder in "AB":
+        rows = "".join(f"{number}{suffix},{folder}{number}\n" for number in (1, 2, 3))
+        (tmp_path / folder / "captions.csv").write_text(f"image,caption\n{rows}")
+    for folders in imports:
+        import_photos(project, [tmp_path / folder for folder in folders])
+    assert list(captions_of(project).values()) == [["A1"], ["A2"], ["A3"], ["B1"]]
+
+
+def test_a_photo_that_was_saved_anew_stays_in_the_split_of_its_old_version(project, tmp_path):
+    import_photos(project, [save_photo(tmp_path / "a.jpg")])
+    with project.edit("Split") as edit:
+        edit.set_split(project.item("a"), "test")
+    report = import_photos(project, [save_photo(tmp_path / "a.jpg", seed=1)])
+    assert [item.split for item in project.items()] == ["test", "test"] and "has changed" in report.notes[0]
 
 
 def test_bad_entries_of_a_list_are_refused_and_none_reaches_outside(project, tmp_path):

@@ -148,6 +148,14 @@ def test_moving_a_caption_gives_it_to_the_other_photo(album):
     assert album.captions(album.item("red-circle-0"))[-1].text == "a red circle" and len(album.captions()) == 72
 
 
+def test_captions_that_are_all_shifted_by_a_row_are_nearly_all_doubted():
+    random = np.random.default_rng(0)
+    photos, rows = random.normal(size=(60, 64)), np.arange(120) % 60
+    texts = photos[rows] + random.normal(size=(120, 64))
+    right, shifted = (Fits(texts, photos, own, np.arange(60), np.zeros(60, bool)) for own in (rows, np.roll(rows, 1)))
+    assert not (right.odds > 0).any() and (shifted.odds > 0).mean() > 0.9
+
+
 def test_fits_from_moments_are_those_from_scoring_every_pair():
     random = np.random.default_rng(0)
     photos, owners = random.normal(size=(40, 16)), np.arange(80) % 40

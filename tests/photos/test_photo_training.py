@@ -111,7 +111,7 @@ def test_without_a_val_split_whole_identities_of_train_validate(taught):
             edit.set_split(item, "train")
     run = train(taught, tiny_recipe("contrastive"))
     learned = [item.name[:-2] for item in taught.items() if item.geometry in runs.trained_on(taught, run)]
-    assert len(learned) == 22 and len(set(learned)) == 11 and "6 photos of train" in run.notes[-1]
+    assert len(learned) == 22 and len(set(learned)) == 11 and "6 photos of train" in run.notes[-2]
     assert not taught.items("val")
 
 

@@ -41,6 +41,7 @@ class PhotoRecord(NamedTuple):
     categories: Sequence[str] = ()
     details: Mapping[str, Any] = {}
     layout: str = "photos"  # the format or data set, in words
+    benchmark: Path | None = None  # the folder of the one in which `identity` is a number
 
 
 @dataclass
@@ -192,10 +193,9 @@ def _benchmark_record(row: Any, path: Path, root: Path, files: Mapping[str, Path
         raise InputError(f"'{name}' is missing from the folder '{root.name}'.")
     if leads_out(file, root):
         raise InputError(f"'{name}' is a link that leads out of the folder '{root.name}'.")
-    # Every benchmark counts its people from 0 or 1, so the number alone would join strangers.
-    identity = None if cells.get("id") is None else captions.tidy(f"{path.parent.name}/{cells['id']}")
+    identity = None if cells.get("id") is None else captions.tidy(str(cells["id"]))
     own = [text for text in map(captions.tidy, texts) if text]
-    return PhotoRecord(file, file.stem, own, identity, split, layout=_layout(path) or "")
+    return PhotoRecord(file, file.stem, own, identity, split, layout=_layout(path) or "", benchmark=path.parent)
 
 
 def _folded(name: str) -> str:

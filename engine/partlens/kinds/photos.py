@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from partlens.errors import InputError
 from partlens.exchange.options import ImportOptions, ImportReport
 from partlens.kinds.base import Finder, Kind
 from partlens.progress import Progress
@@ -55,6 +56,8 @@ class Photos(Kind):
     def review(self, project: Project, top: int | None, progress: Progress) -> list[tuple[dict[str, Any], str]]:
         from partlens.photos.review import rank_captions
 
+        if len(project.items()) < 3 or not project.captions():
+            raise InputError("The review needs captions, and at least three photos to compare them with.")
         rows = [
             {
                 **{"item": project.item(doubt.caption.item).name, "segment": None, "given": doubt.caption.text},

@@ -19,6 +19,8 @@ from partlens.project.records import check_split
 from partlens.project.runs import Run, active_run, trained_on
 from partlens.search.metrics import bootstrap_interval, ranking_scores
 
+_ENOUGH_IDENTITIES = 20
+
 
 def evaluate(
     project: Project,
@@ -46,6 +48,8 @@ def evaluate(
     if not pairs:
         why = f"The {split} split has no captioned photos to score. 'partlens split' makes splits."
         raise InputError(" ".join([why, *notes[: bool(run)]]))
+    if (identities := len({pair.group for pair in pairs})) < _ENOUGH_IDENTITIES:
+        notes.append(f"So few identities ({identities}) make the scores and their intervals unreliable.")
     embedder, owners = embedder_for(project, run), np.array([pair.group for pair in pairs])
     gallery, queries = embedder.photos(photos, progress), embedder.texts([pair.text for pair in pairs], progress)
     scores = ranking_scores(queries, owners, gallery, groups_of(photos))

@@ -35,7 +35,7 @@ def export(
     rows = (
         (photo.item.name, text, model or "", photo.identity or "", photo.item.split or "")
         for photo in photos
-        for *_, text, model in captions[photo.item.id] or [("", None)]
+        for text, model in [(each.text, each.model) for each in captions[photo.item.id]] or [("", None)]
     )
     check_free([out], overwrite)
     with written_whole(out) as partial:

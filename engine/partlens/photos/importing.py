@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from partlens.errors import InputError
+from partlens.exchange.naming import source_of
 from partlens.exchange.options import ImportOptions, ImportReport, Refusal, counted
 from partlens.exchange.preview import Preview
+from partlens.formats.captions import tidy
 from partlens.formats.images import read_picture
 from partlens.formats.photo_sets import FoundPhotos, PhotoRecord, find_photos
 from partlens.formats.tables import SPLIT_SPELLINGS
@@ -30,9 +32,12 @@ def import_photos(
     project.become("photos")
     found = _find(sources, options or ImportOptions(), progress)
     report = ImportReport(refused=refusals_of(found), notes=found.notes, noun="photo")
-    items = store_photos(project, found.records, report, progress)
-    rows = add_caption_files(project, found.caption_files, report, project.items_changed_since(0))
-    facts = [(item, record.identity, record.split) for item, record in zip(items, found.records, strict=True) if item]
+    records = _told_apart(project, found.records)
+    items = store_photos(project, records, report, progress)
+    stored = [(item, record) for item, record in zip(items, records, strict=True) if item]
+    as_found = [item._replace(source=source_of(record)) for item, record in stored]  # a folder may have moved
+    rows = add_caption_files(project, found.caption_files, report, project.items_changed_since(0) + as_found)
+    facts = [(item, record.identity, record.split) for item, record in stored]
     _take_facts(project, facts + [(item, row.identity, row.split) for item, row in rows], report)
     report.notes += make_splits(project, only_join=True)[1]
     return report
@@ -80,6 +85,24 @@ def choose_captions(found: FoundPhotos, sources: Sequence[str | Path], options: 
 
 def refusals_of(found: FoundPhotos) -> list[Refusal]:
     return [Refusal(str(path), reason) for path, reason in found.refused]
+
+
+def _told_apart(project: Project, records: Sequence[PhotoRecord]) -> list[PhotoRecord]:
+    """Every benchmark counts its people from 0 or 1, so each gets as much of its path in front as sets it apart."""
+    taken = {each.identity.rpartition("/")[0]: Path(each.item.source) for each in photos_in(project) if each.identity}
+    prefixes = {}
+    for folder in dict.fromkeys(record.benchmark for record in records if record.benchmark):
+        for length in range(1, len(folder.parts) + 1):
+            prefixes[folder] = tidy("/".join(folder.parts[-length:]))
+            holder = taken.setdefault(prefixes[folder], folder)
+            if holder.is_relative_to(folder) or not holder.exists():  # or it is this one, before it was moved
+                break
+    return [
+        each._replace(identity=f"{prefixes[each.benchmark]}/{each.identity}")
+        if each.benchmark and each.identity
+        else each
+        for each in records
+    ]
 
 
 def _take_facts(project: Project, facts: Sequence[tuple[Item, str | None, str | None]], report: ImportReport) -> None:

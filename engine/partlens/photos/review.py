@@ -16,7 +16,9 @@ from partlens.project import Caption, Project
 from partlens.project.photos import Photo, photos_in
 from partlens.project.runs import active_run, trained_on
 
-_WRONG_ALONE, _WRONG_TOGETHER = 0.04, 0.01  # the expected shares: of single captions, and of a photo's whole set
+_WRONG_SHARES = 0.05, 0.95  # the least and the most that are expected
+_TOGETHER = 0.2  # of the wrong captions, those whose siblings are wrong with them
+_LEAST_USUAL = 1.5  # a lower median means that most captions are wrong, and not that right ones fit so badly
 _SIBLING_WEIGHT = 0.6
 _CLEARLY_BETTER, _FAIR_FIT = 0.5, 0.75  # of the usual fit: what a suggestion must gain, and reach
 _SUSPECT_FROM, _MOST_SUSPECTS = 0.1, 2000  # the captions that may be suggested for another photo
@@ -61,7 +63,8 @@ class Fits:
         self.to_photo, self.scales = _above_chance(self.texts, self.photos, owners)
         sorts = learned[owners]
         self.usual = _usual(self.to_photo, sorts)
-        self.odds = _log_odds(self.to_photo, sorts, _WRONG_ALONE + _WRONG_TOGETHER)  # that the text is wrong
+        self.wrong = float(np.clip(2 * np.mean(self.to_photo < 0), *_WRONG_SHARES))  # half of them are below chance
+        self.odds = _log_odds(self.to_photo, sorts, self.wrong)  # that the text is wrong
         self.to_siblings = np.full(len(texts), np.nan)
 
         identities = groups[owners]
@@ -71,8 +74,8 @@ class Fits:
             siblings = _unit(sums[identities[rows]] - self.texts[rows])
             self.to_siblings[rows] = _above_chance(self.texts[rows], siblings, np.arange(len(rows)))[0]
             both = (self.to_photo[rows] + _SIBLING_WEIGHT * self.to_siblings[rows]) / (1 + _SIBLING_WEIGHT)
-            together = _log_odds(self.to_photo[rows], sorts[rows], _WRONG_TOGETHER)
-            self.odds[rows] = np.logaddexp(_log_odds(both, sorts[rows], _WRONG_ALONE), together)
+            together = _log_odds(self.to_photo[rows], sorts[rows], self.wrong) + np.log(max(_TOGETHER, self.wrong))
+            self.odds[rows] = np.logaddexp(_log_odds(both, sorts[rows], self.wrong) + np.log(1 - _TOGETHER), together)
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:
@@ -101,7 +104,7 @@ def _above_chance(texts: np.ndarray, others: np.ndarray, own: np.ndarray) -> tup
 
 def _usual(fits: np.ndarray, sorts: np.ndarray) -> np.ndarray:
     medians = {sort: np.median(fits[sorts == sort]) for sort in np.unique(sorts).tolist()}
-    return np.where(sorts, medians.get(True, 0), medians.get(False, 0)).clip(0.1)
+    return np.where(sorts, medians.get(True, 0), medians.get(False, 0)).clip(_LEAST_USUAL)
 
 
 def _log_odds(fits: np.ndarray, sorts: np.ndarray, share: float) -> np.ndarray:
@@ -117,7 +120,7 @@ def _doubt(
     enough = max(fits.to_photo[row] + _CLEARLY_BETTER * fits.usual[row], _FAIR_FIT * fits.usual[row])
     strangers = fits.groups != fits.groups[owner]
     to_photos = np.where(strangers, scores / fits.scales[row], -np.inf)
-    better_photo = photos[to_photos.argmax()].item.id if to_photos.max() > enough else None
+    better_photo = photos[int(to_photos.argmax())].item.id if to_photos.max() > enough else None
     others = suspects[strangers[fits.owners[suspects]]]
     to_owner = fits.texts[others] @ fits.photos[owner] / fits.scales[others]
     better_caption = captions[others[to_owner.argmax()]] if to_owner.max(initial=-np.inf) > enough else None
@@ -128,4 +131,6 @@ def _doubt(
         reason = "It fits its photo best, but less clearly than most captions do."
     if fits.to_siblings[row] < 1:
         reason += " It has little in common with the other captions of this photo or identity."
+    if fits.wrong > 0.5:
+        reason += " Most captions here fit no better: check that their table's rows are not shifted."
     return CaptionDoubt(captions[row], float(expit(fits.odds[row])), reason, better_photo, better_caption)

@@ -23,6 +23,8 @@ class PhotoSearcher(BaseSearcher):
 
     def __init__(self, project: Project, subfolder: str = "") -> None:
         self._subfolder = subfolder
+        self.embedder: PhotoEmbedder
+        self._framed_at: int
         super().__init__(project)
 
     def prepare(self, progress: Progress = silent) -> None:
@@ -74,7 +76,7 @@ class PhotoSearcher(BaseSearcher):
         return suited_frame(self.project) != self.embedder.settings.frame
 
     def _load(self, run: Run | None) -> Index:
-        self._framed_at: int = self.project.revision
+        self._framed_at = self.project.revision
         self.embedder = embedder_for(self.project, run, self._subfolder)
         return Index(self.project, self.embedder.stems.width, self._keys_of, self.embedder.items)
 

@@ -18,12 +18,16 @@ from partlens.project.photos import Photo, photos_in
 
 
 def groups_of(photos: Sequence[Photo]) -> np.ndarray:
-    """A number for each photo, which it shares with those of the same identity or the same file."""
+    """A number for each photo, which it shares with those of the same identity or file, copied or saved anew."""
     first: dict[tuple[str, str], int] = {}
     links = [
         (row, first.setdefault(key, row))
         for row, photo in enumerate(photos)
-        for key in (("file", photo.item.geometry), ("identity", (photo.identity or "").casefold()))
+        for key in (
+            ("bytes", photo.item.geometry),
+            ("path", photo.item.source),
+            ("identity", (photo.identity or "").casefold()),
+        )
         if key[1]
     ]
     if not links:

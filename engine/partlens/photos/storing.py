@@ -50,6 +50,9 @@ def store_photos(
             if store.is_full:
                 store.flush()
     store.flush()
+    if store.changed:
+        what = f"{counted(len(store.changed), 'photo')}, such as '{store.changed[0]}'"
+        report.notes.append(f"The file has changed since {what}, came in. Both versions are kept, in one split.")
     return [store.items.get(record.path) for record in records]
 
 
@@ -57,8 +60,7 @@ def add_caption_files(
     project: Project, paths: Iterable[Path], report: ImportReport, photos: Sequence[Item]
 ) -> list[tuple[Item, CaptionRow]]:
     """A row names its photo by a path from the file's folder, or by name. Returns the rows that found one."""
-    find, matched = ItemLookup(photos), []
-    by_source = {os.path.normcase(item.source): item for item in photos}
+    matched, refused = [], [each.source for each in report.refused]
     for path in {path.resolve(): path for path in paths}.values():
         try:
             rows = read_captions(path, CAPTION_COLUMNS, keep_empty=True)
@@ -66,10 +68,7 @@ def add_caption_files(
             why = f"It cannot be read: {error.strerror}." if isinstance(error, OSError) else str(error)
             report.refused.append(Refusal(str(path), why.removeprefix(f"{path}: ")))
             continue
-        items = {}
-        for name in {row.item for row in rows}:
-            place = os.path.abspath(path.parent / PureWindowsPath(name).as_posix())  # noqa: PTH100 (keeps links)
-            items[name] = by_source.get(os.path.normcase(place)) or find(name)
+        items = _meant({row.item for row in rows}, path.parent, photos, refused)
         own = [(item, row) for row in rows if (item := items[row.item])]
         report.captions += _add_captions(project, [(item, row.text, row.model) for item, row in own if row.text])
         matched += own
@@ -79,6 +78,26 @@ def add_caption_files(
         elif not rows:
             report.refused.append(Refusal(str(path), "It holds no captions."))
     return matched
+
+
+def _meant(names: set[str], folder: Path, photos: Sequence[Item], refused: Sequence[str]) -> dict[str, Item | None]:
+    """A table means the photos in and below its folder, even refused ones. Only if it names none does it mean any."""
+
+    def place(name: str | Path) -> str:
+        return os.path.normcase(os.path.abspath(folder / name))  # noqa: PTH100 (keeps links)
+
+    inside = place("").rstrip(os.sep) + os.sep
+    near = [item for item in photos if os.path.normcase(item.source).startswith(inside)]
+    by_place: dict[str, Item | None] = {
+        place(each): None for path in refused for each in (path, path.rpartition(".")[0])
+    }
+    by_place |= {os.path.normcase(item.source): item for item in near}
+    places, find = {name: place(PureWindowsPath(name).as_posix()) for name in names}, ItemLookup(near)
+    items = {name: by_place[at] if at in by_place else find(name) for name, at in places.items()}
+    if any(items.values()) or by_place.keys() & places.values():
+        return items
+    find = ItemLookup(photos)
+    return {name: find(name) for name in names}
 
 
 def _add_captions(project: Project, rows: Sequence[tuple[Item, str, str | None]]) -> int:
@@ -95,6 +114,7 @@ class _Store:
         self, project: Project, records: Sequence[PhotoRecord], report: ImportReport, keep_missing: bool
     ) -> None:
         self.items: dict[Path, Item] = {}
+        self.changed: list[str] = []  # photos whose source file now holds something else
         self._project, self._report, self._keep_missing = project, report, keep_missing
         self._names = Names(project, records)
         self._photos = {photo.item.id: photo for photo in photos_in(project, removed=True)}
@@ -134,6 +154,7 @@ class _Store:
                 self._supplied[item.id] = record, new
             else:
                 self._new.append((record, new))
+                self.changed += [p.item.name for p in self._known[record.path] if p.item.source == new.source][:1]
             self._size += len(new.data)
 
     def flush(self) -> None:

@@ -152,6 +152,8 @@ def _divided(project: Project, learned: set[str], notes: list[str]) -> tuple[lis
         notes.append(
             f"The val split is small, so {counted(sum(map(len, borrowed)), 'photo')} of train helped validate."
         )
+    if len(held_out) < _ENOUGH_TO_VALIDATE:
+        notes.append(f"Only {len(held_out)} identities validated it, which says little about whether training helped.")
     validation = [photo for group in held_out for photo in group[: _MOST_TO_VALIDATE // _ENOUGH_TO_VALIDATE]]
     return [photo for group in learning for photo in group], validation[:_MOST_TO_VALIDATE]
 

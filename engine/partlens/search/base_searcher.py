@@ -21,6 +21,9 @@ class BaseSearcher(ABC):
 
     def __init__(self, project: Project) -> None:
         self.project = project
+        self._captions: list[Caption]
+        self._caption_vectors: np.ndarray
+        self._captions_revision: int | None
         self._load_run()
 
     def update(self, progress: Progress = silent) -> None:
@@ -31,10 +34,11 @@ class BaseSearcher(ABC):
     def captions_for(self, item: Item, count: int = 10, progress: Progress = silent) -> list[CaptionHit]:
         """The project's captions that fit the item best, whichever item they were written for."""
         self.update(progress)
+        vector = self._vector(item, progress)
         if self._captions_revision != (revision := self.project.revision):
             self._read_captions(progress)
             self._captions_revision = revision
-        scores = self._caption_vectors @ self._vector(item, progress)
+        scores = self._caption_vectors @ vector
         best = [(self._captions[row], float(scores[row])) for row in best_rows(scores, count)]
         return [CaptionHit(caption.text, self.project.item(caption.item).name, score) for caption, score in best]
 
@@ -73,9 +77,9 @@ class BaseSearcher(ABC):
         run = active_run(self.project)
         self.index = self._load(run)
         self._run = run
-        self._captions: list[Caption] = []
-        self._caption_vectors: np.ndarray = self.index.vectors[:0]
-        self._captions_revision: int | None = None
+        self._captions = []
+        self._caption_vectors = self.index.vectors[:0]
+        self._captions_revision = None
 
 
 def check_query(query: Query, example: str) -> None:

@@ -71,13 +71,18 @@ def set_splits(project: Project, table: Path) -> tuple[int, list[str]]:
         raise InputError(f"{table} gives a split to none of the project's photos or landmarks.")
     wanted: dict[Item, str] = {}
     for name, own in landmarks.items():
-        if given.get(name) == "train":
-            wanted |= _nine_to_one(own, [photo for photo in own if photo.item.split in (None, "test")])
-        elif name in given:
-            wanted |= {photo.item: given[name] for photo in own}
+        if name in given:
+            wanted |= _as_a_whole(own, given[name])
     wanted |= {item: split for item, split in given.items() if isinstance(item, Item)}
     _put(project, photos, wanted, f"Set splits from {table.name}")
     return len(wanted), list(dict.fromkeys(unknown))
+
+
+def set_unseen(project: Project, landmark: str, unseen: bool) -> None:
+    """Hold a whole landmark out of training, or let it in, as one undo step."""
+    photos = photos_in(project)
+    wanted = _as_a_whole(by_landmark(photos).get(landmark, []), "test" if unseen else "train")
+    _put(project, photos, wanted, f"Make {landmark} {'unseen' if unseen else 'seen'}")
 
 
 def split_notes(project: Project) -> tuple[list[str], list[str]]:
@@ -91,6 +96,12 @@ def split_notes(project: Project) -> tuple[list[str], list[str]]:
 
 def _tenth(count: int) -> int:
     return max(round(count / 10), 1) if count >= _ENOUGH_TO_HOLD_OUT else 0
+
+
+def _as_a_whole(own: Sequence[Photo], split: str) -> dict[Item, str]:
+    if split == "train":
+        return _nine_to_one(own, [photo for photo in own if photo.item.split in (None, "test")])
+    return {photo.item: split for photo in own}
 
 
 def _nine_to_one(own: Sequence[Photo], free: Sequence[Photo]) -> dict[Item, str]:

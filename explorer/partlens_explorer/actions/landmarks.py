@@ -99,6 +99,17 @@ def site_actions(tour: Tour, photo: OpenPhoto) -> list[Action]:
             lambda: site.photo_has_place,
         ),
         Action(
+            "unseen",
+            "Unseen landmark",
+            "Item/stand",
+            "Shift+U",
+            "An unseen landmark is only scored: its labels and paint teach nothing. Switch between seen and unseen",
+            site.toggle_unseen,
+            "school-outline",
+            lambda: site.landmark is not None,
+            lambda: site.landmark in site.unseen,
+        ),
+        Action(
             "remove-reconstruction",
             "Remove the reconstruction",
             "Item/stand",

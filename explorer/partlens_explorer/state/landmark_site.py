@@ -14,6 +14,7 @@ from partlens.landmarks.reconstruction import (
     reconstructions_of,
     turns_of,
 )
+from partlens.landmarks.splits import set_unseen
 from partlens.project import Item, Project
 from partlens_explorer.state.background import Background
 from partlens_explorer.state.document import Document
@@ -42,6 +43,7 @@ class Site(QObject):
         self._project, self._scene, self._photo, self._background = document.project, scene, photo, background
         self._document = document
         self.reconstructions: list[Listed] = []
+        self.unseen: set[str] = set()  # the landmarks that training leaves out
         self.chosen: Listed | None = None  # open, or being read
         self.loaded: Loaded | None = None
         self.view: int | None = None  # the open photo's, in the open reconstruction
@@ -77,7 +79,19 @@ class Site(QObject):
         query = "SELECT 1 FROM views JOIN photos ON photos.item = photo WHERE reconstruction = ? AND length LIMIT 1"
         return bool(self.chosen and self._project.database.execute(query, (self.chosen.item.id,)).fetchone())
 
+    @property
+    def landmark(self) -> str | None:
+        """Of what is shown."""
+        shown = self._photo.photo if self.through else self.chosen
+        return shown.landmark if shown else None
+
+    def toggle_unseen(self) -> None:
+        if (landmark := self.landmark) is not None:
+            set_unseen(self._project, landmark, landmark not in self.unseen)
+            self._document.refresh()
+
     def list_again(self) -> None:
+        self._background.ask((self, "unseen"), _unseen, self._take_unseen)
         self.reconstructions = reconstructions_in(self._project)
         self.listed.emit()
         if self.chosen is None or all(each.item.id != self.chosen.item.id for each in self.reconstructions):
@@ -168,7 +182,14 @@ class Site(QObject):
         if self.placed and self.view is not None:
             self.located.emit()
 
+    def _take_unseen(self, unseen: set[str]) -> None:
+        if unseen != self.unseen:
+            self.unseen = unseen
+            self.listed.emit()
+
     def _notice_items(self, items: list[Item]) -> None:
+        if not all(item.points for item in items):
+            self._background.ask((self, "unseen"), _unseen, self._take_unseen)
         known = {each.item.id for each in self.reconstructions}
         if any(item.points and (item.id in known) == item.removed for item in items):
             self.list_again()
@@ -176,6 +197,13 @@ class Site(QObject):
             model = self.loaded.reconstruction
             if not np.array_equal(turns_of(self._project, model.item), model.turns):  # a missing photo came sideways
                 self._load(model.item.id)
+
+
+def _unseen(project: Project) -> set[str]:
+    """As `unseen_landmarks` has it, without reading every photo after each edit."""
+    query = """SELECT landmark FROM photos JOIN items ON id = item WHERE NOT removed
+               GROUP BY landmark HAVING min(split IS 'test')"""
+    return {landmark for (landmark,) in project.database.execute(query)}
 
 
 def _read(project: Project, item: Item) -> Loaded:

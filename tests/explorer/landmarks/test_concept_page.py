@@ -97,4 +97,5 @@ def test_typed_names_give_a_first_segmentation_of_points_and_photos(qtbot, open_
     wait_for_jobs(qtbot, window, 300)
     assert segmenting.points.source == "CLIP" and segmenting.points.confidence.max() > 0
     press("T")
-    assert window.stage.photo.view.overlay is not None and "From CLIP." in texts(window.stage.legend)
+    assert window.stage.photo.view.overlay is not None
+    qtbot.waitUntil(lambda: "From CLIP." in texts(window.stage.legend))

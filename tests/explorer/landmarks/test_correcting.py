@@ -7,8 +7,9 @@ from partlens.landmarks.labelling import photo_labels
 from partlens.landmarks.paint import UNPAINTED, paint_on
 from partlens.landmarks.reconstruction import reconstructions_in
 from partlens.landmarks.review import rank_photos
+from partlens.landmarks.splits import unseen_landmarks
 from partlens.landmarks.truth import MASK_CONCEPTS
-from partlens.project.photos import WHOLE
+from partlens.project.photos import WHOLE, photos_in
 from partlens_explorer.panels.browser import Browser
 from partlens_explorer.panels.landmarks.label_tab import LabelTab
 from partlens_explorer.panels.landmarks.review import ReviewTab
@@ -105,6 +106,16 @@ def test_a_label_shows_its_words_as_text_and_follows_the_caption(window, cathedr
     type_text("as statue")
     press("Return")
     assert "statue" in words.verdict.text() and words.why.text().startswith("Confirmed")
+
+
+def test_an_unseen_landmark_says_so_and_one_key_switches_it(window, site, cathedrals):
+    warning, landmark = window.findChild(LabelTab).unseen, site.landmark
+    press("Shift+U")
+    assert unseen_landmarks(photos_in(cathedrals)) == {landmark} and warning.isVisible()
+    assert window.stage.chooser.landmark.currentText() == f"{landmark} (unseen)"
+    press("T", "Shift+U")
+    assert {each.item.split for each in photos_in(cathedrals) if each.landmark == landmark} == {"train", "val"}
+    assert not warning.isVisible()
 
 
 def test_the_browser_filters_by_concept_and_by_landmark(window, cathedrals):

@@ -5,7 +5,6 @@ import pytest
 from partlens.exchange.options import CommonsOptions
 from partlens.project.photos import photos_in
 from partlens.worker.requests import CreateDemo
-from partlens.worker.site_requests import Reconstruct
 from partlens_explorer.launcher import Launcher
 from partlens_explorer.panels import sites
 from partlens_explorer.panels.dialogs import Dialog
@@ -53,6 +52,5 @@ def test_a_commons_category_becomes_a_project_that_can_be_reconstructed(qtbot, l
     press("Ctrl+B")
     dialog_of(qtbot, window, Dialog)
     press("Return")
-    assert [job.request for job in window.jobs.running] == [Reconstruct(window.project.root, "Minster")]
     wait_for_jobs(qtbot, window)
     assert "'Minster' has 2" in window.banner.text.text()

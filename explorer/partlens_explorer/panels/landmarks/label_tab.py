@@ -28,7 +28,12 @@ class LabelTab(QWidget):
         self._segment = action_button(commands["segment"], "primary", "Segment  (G)")
         commands["segment"].enabledChanged.connect(self._show)
         self._photo = frame(column(heading("This photo's label"), self.words, spacing=4))
-        self._keyed = frame(column(self.target, self.keys, spacing=3))
+        self.unseen = label(
+            "This landmark is unseen: its labels and paint are scored, and teach nothing. Shift+U makes it seen.",
+            "warning",
+            wrap=True,
+        )
+        self._keyed = frame(column(self.target, self.keys, self.unseen, spacing=3))
         contents = column(self._first, self._keyed, self._photo, self.names, self._segment, STRETCH)
         contents.setContentsMargins(12, 8, 12, 6)
         rows = column(scrolling(contents), self.point, spacing=0)
@@ -60,6 +65,7 @@ class LabelTab(QWidget):
         self._first.setVisible(not concepts)
         self._keyed.setVisible(bool(concepts))
         self.keys.show_parts(concepts)
+        self.unseen.setVisible(site.landmark in site.unseen)
         self.target.setText(digits_in_words(self._shell, target).upper())
         self._segment.setVisible(self._shell.commands["segment"].isEnabled())
         self._photo.setVisible(bool(concepts and site.through and self._shell.photo.item))

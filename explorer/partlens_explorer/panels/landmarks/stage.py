@@ -49,7 +49,8 @@ class Chooser(QWidget):
 
     def _show(self) -> None:
         if chosen := self._site.chosen:
-            fill(self.landmark, {each.landmark: each.landmark for each in self._site.reconstructions})
+            names = (each.landmark for each in self._site.reconstructions)
+            fill(self.landmark, {name + " (unseen)" * (name in self._site.unseen): name for name in names})
             fill(self.reconstruction, {item.name: item.id for item, _ in self._of(chosen.landmark)})
             self.landmark.setCurrentIndex(self.landmark.findData(chosen.landmark))
             self.reconstruction.setCurrentIndex(self.reconstruction.findData(chosen.item.id))

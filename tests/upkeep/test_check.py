@@ -17,6 +17,7 @@ from partlens.project.photos import photo_bytes, photos_in
 from partlens.search.searcher import Searcher
 from partlens.upkeep.check import check_project
 from support.every_kind import contents, leftovers, make_collection
+from support.files import write
 from support.store import ARM, fill, label, labels
 
 
@@ -143,7 +144,12 @@ def test_a_run_that_is_needed_stays_and_its_number_is_never_used_again(project):
         runs.delete_run(project, "002")
     with pytest.raises(ModelError, match="There is no run"):
         runs.delete_run(project, "..")
+    weights = write(runs.run_folder(project, "002") / runs.MODEL_FILE, "weights")
+    kinds = [f"index/{runs.weights_identity(weights)}/1", "index/another"]
+    for kind in kinds:
+        project.cache.put(kind, {"key": b"value"})
     runs.delete_run(project, "2")
+    assert [project.cache.get(kind, "key") for kind in kinds] == [None, b"value"]
     assert [start().name, *(run.name for run in runs.list_runs(project))] == ["003", "001", "003"]
 
 

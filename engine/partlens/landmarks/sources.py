@@ -10,7 +10,7 @@ from partlens.landmarks.concepts import concepts_in, terms_of
 from partlens.landmarks.words import folded
 from partlens.models.settings import ModelSettings
 from partlens.project import Project
-from partlens.project.runs import MODEL_FILE, Run, active_run, run_folder
+from partlens.project.runs import MODEL_FILE, Run, active_run, run_folder, weights_identity
 from partlens.project.taxonomy import successor
 
 FIRST_CLIP = ModelSettings().clip
@@ -72,4 +72,4 @@ def _run_source(project: Project, run: Run) -> Source:
     parts = {part.id: part for part in project.parts(retired=True)}
     places = {concept.id: place for place, concept in enumerate(concepts_in(project))}
     owners = [places.get(successor(parts, part), -1) if part in parts else -1 for part in run.parts]
-    return Source(hashlib.sha256(path.read_bytes()).hexdigest()[:32], run, (), tuple(places), (-1, *owners))
+    return Source(weights_identity(path), run, (), tuple(places), (-1, *owners))

@@ -1,6 +1,5 @@
 """Unit vectors for photos and texts, from a trained run or from zero-shot CLIP."""
 
-import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TypeVar
@@ -16,7 +15,7 @@ from partlens.photos.stems import PHOTOS_AT_ONCE, TEXTS_AT_ONCE, Stems, fitted, 
 from partlens.progress import Progress, silent, track_batches
 from partlens.project import Item, Project
 from partlens.project.photos import Photo
-from partlens.project.runs import MODEL_FILE, Run, run_folder
+from partlens.project.runs import MODEL_FILE, Run, run_folder, weights_identity
 from partlens.search.index import cached_rows, index_kind
 
 T = TypeVar("T")
@@ -101,7 +100,6 @@ def embedder_for(project: Project, run: Run | None, subfolder: str = "") -> Phot
         settings = MatcherSettings(clip_layers=1, frame=suited_frame(project))
         return PhotoEmbedder(project, settings, None, settings.clip)
     model = load_matcher(path)
-    with path.open("rb") as file:
-        embedder = PhotoEmbedder(project, model.settings, model, hashlib.file_digest(file, "sha256").hexdigest()[:32])
+    embedder = PhotoEmbedder(project, model.settings, model, weights_identity(path))
     model.to(embedder.stems.device)
     return embedder

@@ -50,6 +50,11 @@ class Cache:
                 self._connect(_PRIVATE)
                 self.put(kind, values)
 
+    def forget(self, maker: str) -> None:
+        """Delete the kinds whose name holds `maker`. New values take their room."""
+        with explaining_sqlite(f"{self._path} cannot be written"), self._files[0] as file:
+            file.execute("DELETE FROM entries WHERE instr(kind, ?)", (maker,))
+
     def repair(self, progress: Progress = silent) -> bool:
         """Read all of it, and empty it if anything is damaged. Says whether it was."""
         file = self._files[-1]

@@ -92,6 +92,15 @@ def delete_run(project: Project, name: str) -> None:
                 project.database.set_setting("active_run", None)
             project.database.set_setting("last_run", project.database.setting("last_run", max(folders)))
         folder.rename(partial)  # so that a kill cannot leave half of it
+        identities = list(map(weights_identity, partial.rglob("*.safetensors")))
+    for identity in identities:
+        project.cache.forget(identity)
+
+
+def weights_identity(path: Path) -> str:
+    """Whatever is derived from these weights has this in its kind in the cache."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
 
 def in_training(project: Project, run: Run) -> AbstractContextManager[None]:

@@ -1,6 +1,5 @@
 """What places texts and shapes in one space: a trained run, or CLIP alone before there is one."""
 
-import hashlib
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
@@ -16,7 +15,7 @@ from partlens.models.part_model import PartModel, Reading
 from partlens.models.settings import ModelSettings
 from partlens.progress import Progress, silent
 from partlens.project import Item, Project
-from partlens.project.runs import LAST_MODEL_FILE, MODEL_FILE, Run, run_folder
+from partlens.project.runs import LAST_MODEL_FILE, MODEL_FILE, Run, run_folder, weights_identity
 from partlens.search.batches import array, point_batch, sample_tensors, tensor, token_batch, view_batch
 from partlens.search.features import Features
 from partlens.search.results import WHOLE_SHAPE
@@ -96,9 +95,7 @@ class PartEmbedder:
         if not run.finished and not path.exists():
             raise ModelError(f"Run {run.name} has not saved such weights yet.")
         model = load_model(path).to(best_device())
-        return cls(
-            project, model, run.parts, f"{hashlib.sha256(path.read_bytes()).hexdigest()[:32]}/{RENDERER_VERSION}"
-        )
+        return cls(project, model, run.parts, f"{weights_identity(path)}/{RENDERER_VERSION}")
 
     def prepare(self, items: Sequence[Item], progress: Progress) -> None:
         self.features.prepare_views(items, progress)

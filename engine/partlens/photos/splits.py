@@ -25,7 +25,7 @@ def groups_of(photos: Sequence[Photo]) -> np.ndarray:
         for row, photo in enumerate(photos)
         for key in (
             ("bytes", photo.item.geometry),
-            ("path", photo.item.source),
+            ("path", "" if photo.item.source == "demo" else photo.item.source),  # a generated photo has none
             ("identity", (photo.identity or "").casefold()),
         )
         if key[1]

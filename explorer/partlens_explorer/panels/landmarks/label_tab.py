@@ -29,7 +29,7 @@ class LabelTab(QWidget):
         commands["segment"].enabledChanged.connect(self._show)
         self._photo = frame(column(heading("This photo's label"), self.words, spacing=4))
         self.unseen = label(
-            "This landmark is unseen: its labels and paint are scored, and teach nothing. Shift+U makes it seen.",
+            "This landmark is unseen, so its labels and paint teach nothing. Shift+U makes it seen.",
             "warning",
             wrap=True,
         )

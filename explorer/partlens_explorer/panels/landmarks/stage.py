@@ -37,7 +37,10 @@ class Chooser(QWidget):
         self.landmark, self.reconstruction = choices("Landmark", {}), choices("Reconstruction", {})
         self.landmark.setToolTip("The landmark (Shift+L)")
         self.reconstruction.setToolTip("Which of its reconstructions (N, Shift+N)")
-        self.setLayout(row(self.landmark, self.reconstruction, spacing=6))
+        layout = row(self.landmark, self.reconstruction, spacing=6)
+        for place, share in enumerate((4, 3)):
+            layout.setStretch(place, share)
+        self.setLayout(layout)
         self.setMaximumWidth(400)
         self.landmark.activated.connect(lambda: self._site.choose(self._of(self.landmark.currentData())[0].item.id))
         self.reconstruction.activated.connect(lambda: self._site.choose(self.reconstruction.currentData()))

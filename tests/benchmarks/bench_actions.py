@@ -35,7 +35,7 @@ class Watch:
         self._timer.start()
 
     def time(self, name, act):
-        window, revision = self.window, self.window.project.revision
+        window, last_edit = self.window, self.window.project.history.next_undo()
         self._beats = [(time.perf_counter(), False)]
         act()
         pause(WATCHED_MS)
@@ -48,7 +48,7 @@ class Watch:
             self.announced[name] = gaps[working[:-1]].sum() / 1000
         self._tidy()
         is_undone = "undo" not in name and name != "turn"  # which leaves "orient-all" something to do
-        if is_undone and window.project.revision != revision and window.commands["undo"].isEnabled():
+        if is_undone and window.project.history.next_undo() != last_edit:
             self.time(f"undo {name}", window.commands["undo"].trigger)
 
     def _tidy(self):

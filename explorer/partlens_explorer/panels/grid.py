@@ -118,8 +118,8 @@ class Grid(QListView):
 
     def show_names(self, names: list[str]) -> None:
         scrolled = self.verticalScrollBar().value()
-        self._names.setStringList(names)
         self._size_cards()
+        self._names.setStringList(names)
         self.doItemsLayout()
         self.verticalScrollBar().setValue(scrolled)
 

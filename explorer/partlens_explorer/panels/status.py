@@ -79,14 +79,15 @@ class StatusBar(QStatusBar):
         self._painted, self._news = 0.0, ""
         notices.working.connect(self._show_work)
         self._fading = QTimer(self, singleShot=True, interval=_NEWS_MS)
-        self._fading.timeout.connect(lambda: self.news.setText(""))
+        self._fading.timeout.connect(lambda: self._tell(""))
         notices.told.connect(self._tell)
         jobs.changed.connect(self._show_jobs)
 
     def _tell(self, text: str) -> None:
         self._news = " ".join(text.split())
         self.news.setText(self._news)
-        self._fading.start()
+        if text:
+            self._fading.start()
 
     def _show_work(self, update: Update | None) -> None:
         """No events are handled until it ends, so this paints by itself."""
@@ -96,7 +97,6 @@ class StatusBar(QStatusBar):
             QGuiApplication.restoreOverrideCursor()
         elif self.working.isHidden() or time.monotonic() - self._painted > _REPAINT_SECONDS:
             if self.working.isHidden():
-                self._news = ""
                 QGuiApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
             self.news.setText(f"{update.stage}…")
             self.working.setValue(100 * update.done // (update.total or 1))

@@ -114,7 +114,6 @@ class Catalogue(QObject):
         self.listing = listing
         self.query = self._answered = Query()
         self.names: list[str] = []
-        self._rows: dict[str, int] = {}
         self._read: dict[str, tuple[Item, Tally]] = {}
         document.items_changed.connect(self._notice)
         document.parts_changed.connect(self._notice_parts)
@@ -146,7 +145,8 @@ class Catalogue(QObject):
         return self.names
 
     def row_of(self, item: Item | None) -> int | None:
-        return self._rows.get(item.name) if item else None
+        """A search through the list takes a millisecond, while a table of rows would hold up each listing."""
+        return self.names.index(item.name) if item and item.name in self.names else None
 
     def read(self, name: str) -> tuple[Item, Tally]:
         """Any item, listed or not. This is quick enough to call while painting."""
@@ -179,12 +179,12 @@ class Catalogue(QObject):
         item = self._current.item
         row = self.row_of(item)
         if names != self.names:
-            self.names, self._rows = names, dict(zip(names, range(len(names)), strict=True))
+            self.names = names
             self.listed.emit()
         is_new, self._answered = self.query != self._answered, self.query
         if is_new and names and self.row_of(item) is None:
             self._current.open(names[0])
-        elif item is None or (item.removed and item.name not in self._rows):
+        elif item is None or (item.removed and item.name not in names):
             self._current.open(names[min(row or 0, len(names) - 1)] if names else None)
         if is_new:
             self.query_changed.emit()
@@ -193,7 +193,7 @@ class Catalogue(QObject):
         for item in items:
             self._read.pop(item.name, None)
         # The item being worked on keeps its place, so that "next" still means the same after an edit.
-        listed_as_before = (items[0].name in self._rows) and items[0].removed == (self.query.status == REMOVED)
+        listed_as_before = (items[0].name in self.names) and items[0].removed == (self.query.status == REMOVED)
         if items != [self._current.item] or not listed_as_before:
             self._list()
 

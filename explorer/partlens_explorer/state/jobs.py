@@ -141,7 +141,8 @@ class Jobs(QObject):
         quiet: bool,
     ) -> Job:
         if lane not in self.engines:
-            self.engines[lane] = Engine()
+            with self._document.working(title):  # starting a process can take a tenth of a second
+                self.engines[lane] = Engine()
             self._timer.start()
         job = Job(self.engines[lane], request, title, quiet)
         self._open[lane, job.number] = job

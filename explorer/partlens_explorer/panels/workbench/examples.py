@@ -1,7 +1,9 @@
 """Pictures of example segments, shown with a part's guideline."""
 
+from functools import partial
+
 from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from partlens.project import Item, Part
@@ -33,17 +35,18 @@ class ExampleStrip(QWidget):
 
     @property
     def examples(self) -> list[Example]:
-        if self._part and self._part not in self._found:
-            self._found[self._part] = examples_of(self._shell.project, self._part, _COUNT)
-        return self._found[self._part] if self._part else []
+        return self._found.get(self._part or "", [])
 
     def show_part(self, part: Part | None) -> None:
         self._part = part.id if part else None
-        self.update()
+        self._find()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._find()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            if self._part and not self.examples:
+            if self._part in self._found and not self.examples:
                 painter.setPen(self.palette().placeholderText().color())
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "No segment has this label yet.")
             for place, (item, segments) in enumerate(self.examples):
@@ -52,6 +55,17 @@ class ExampleStrip(QWidget):
 
     def _forget(self) -> None:
         self._found.clear()
+        self._shell.background.withdraw(self)
+        self._find()
+
+    def _find(self) -> None:
+        """Finding none of a rare part takes a look at every segment."""
+        if (part := self._part) and part not in self._found and self.isVisible():
+            self._shell.background.ask(self, partial(examples_of, part=part, count=_COUNT), partial(self._take, part))
+        self.update()
+
+    def _take(self, part: str, examples: list[Example]) -> None:
+        self._found[part] = examples
         self.update()
 
 

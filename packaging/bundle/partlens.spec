@@ -18,11 +18,13 @@ reader.setScaledSize(QSize(512, 512))
 reader.read().save(icon)
 
 own = ("partlens", "partlens_explorer", "partlens_resources")
+with_data = (*own, "HanTa", "kernels", "open_clip", "py3langid", "superqt")
 analysis = Analysis(
     [str(here / "entry.py")],
-    binaries=collect_dynamic_libs("torchvision", search_patterns=["*.so", "*.pyd", "*.dll", "*.dylib"]),  # it loads by path
+    # torchvision loads these by their paths.
+    binaries=collect_dynamic_libs("torchvision", search_patterns=["*.so", "*.pyd", "*.dll", "*.dylib"]),
     datas=[
-        *(each for package in (*own, "HanTa", "kernels", "open_clip", "py3langid", "superqt") for each in collect_data_files(package)),
+        *(each for package in with_data for each in collect_data_files(package)),
         *copy_metadata("partlens", recursive=True),
     ],
     # Requests reach the engine as pickles, and PyVista names its VTK modules in strings.
@@ -31,7 +33,8 @@ analysis = Analysis(
     module_collection_mode={"open_clip": "pyz+py", "pyvista": "pyz+py"},  # they read their own source
 )
 # The graphics driver is the user's own, and cannot start beside older copies of these.
-analysis.binaries = [each for each in analysis.binaries if not each[0].startswith(("libstdc++.", "libgcc_s.", "libgbm."))]
+of_the_system = ("libstdc++.", "libgcc_s.", "libgbm.")
+analysis.binaries = [each for each in analysis.binaries if not each[0].startswith(of_the_system)]
 archive = PYZ(analysis.pure)
 programs = [
     EXE(archive, analysis.scripts, exclude_binaries=True, name=name, console=console, icon=icon)

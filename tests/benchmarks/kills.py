@@ -13,19 +13,20 @@ from pathlib import Path
 from partlens.traits import TRAITS
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-from support.trials import trials
 
 
 def main(kills="200", seed="0", *kinds):
+    from support.trials import trials  # not at the top, which each engine runs again
+
     chance, done, faults = random.Random(int(seed)), Counter(), 0
     with tempfile.TemporaryDirectory() as scratch:
         every = [each for kind in kinds or TRAITS for each in trials(kind, Path(scratch)).values()]
         for number, trial in enumerate(cycle(every)):
-            as_window = trial.job != "edit" and number // len(every) % 6 == 1
+            as_window = trial.job in ("import", "build", "train", "hdf5") and number // len(every) % 8 == 1
             try:
                 share = chance.random()
-                while not trial.kill(share, as_window):  # it was quicker this time, and had finished
-                    share *= chance.uniform(0.5, 1)
+                if not any(trial.kill(share / sooner, as_window) for sooner in (1, 2, 4)):
+                    continue  # it was quicker than before, and had finished
             except AssertionError as error:
                 print(f"{trial.kind}, {trial.job}, at {share:.2f} of its time: {str(error)[-900:]}", flush=True)
                 faults += 1

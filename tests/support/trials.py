@@ -44,7 +44,7 @@ class Trial:
     def __init__(self, kind, job, source, template, folder):
         self.kind, self.job, self.source, self.template, self.folder = kind, job, source, template, folder
         self.root, self.out = folder / "project", folder / "exports" / "out"
-        self.expected, self.seconds = None, {}
+        self.expected, self.seconds = None, 0
 
     def request(self):
         if self.job == "train":
@@ -57,9 +57,7 @@ class Trial:
     def kill(self, share, as_window=False):
         """Kill it after this share of its time. Says whether it was still running, and raises if harm was done."""
         self._rehearse()
-        if as_window not in self.seconds:
-            self.seconds[True] = self._run(None, True)[0]
-        _, acknowledged, was_running = self._run(share * self.seconds[as_window], as_window)
+        _, acknowledged, was_running = self._run(share * self.seconds, as_window)
         apart(_examine, self, acknowledged)
         return was_running
 
@@ -76,7 +74,7 @@ class Trial:
 
     def _rehearse(self):
         if self.expected is None:
-            self.seconds[False] = self._run(None, False)[0]
+            self.seconds = self._run(None, False)[0]
             self.expected = apart(_outcome, self)
 
     def _run(self, delay, as_window):

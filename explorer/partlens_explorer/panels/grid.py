@@ -124,7 +124,8 @@ class Grid(QListView):
         self.verticalScrollBar().setValue(scrolled)
 
     def chosen_names(self) -> list[str]:
-        names, spans = self._names.stringList(), self.selectionModel().selection()
+        names, selection = self._names.stringList(), self.selectionModel().selection()
+        spans = map(selection.at, range(selection.count()))
         return [names[row] for span in spans for row in range(span.top(), span.bottom() + 1)]
 
     def mark(self, row: int | None, reveal: bool = True) -> None:

@@ -97,7 +97,7 @@ class PhotoView(QWidget):
             for places, colour, radius in self.marks:
                 x, y = area.left() + places[:, 0] * area.width(), area.top() + places[:, 1] * area.height()
                 painter.setPen(QPen(QColor(colour), 2 * radius, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
-                painter.drawPointsNp(x.astype(float), y.astype(float))  # type: ignore[arg-type]
+                painter.drawPointsNp(x.astype(float), y.astype(float))
             for paint in self.layers:
                 paint(painter, area)
 

@@ -15,11 +15,11 @@ def photos_of_identity(project: Project, identity: str) -> list[Item]:
 
 
 class IdentityEdits(ItemEdits):
-    def set_split(self, split: str | None) -> None:
+    def set_split(self, split: str | None, items: Sequence[Item] = ()) -> None:
         """The open photo takes the others of its identity along."""
         identity = photo_of(self._document.project, self.item).identity
         others = photos_of_identity(self._document.project, identity) if identity else []
-        super().set_split(split, list(dict.fromkeys([self.item, *others])))
+        super().set_split(split, list(dict.fromkeys([self.item, *items, *others])))
 
     def identify(self, items: Sequence[Item], typed: str) -> bool:
         """Give photos an identity, or none. Its photos then all go to the most held-out of their splits."""

@@ -13,6 +13,7 @@ from partlens.landmarks.features import Cells
 from partlens.landmarks.lessons import Lessons
 from partlens.landmarks.overlap import find_overlap
 from partlens.landmarks.segmentation import cached_points
+from partlens.landmarks.splits import make_splits, unseen_landmarks
 from partlens.landmarks.training import apply_run, train
 from partlens.project import Project, runs
 from partlens.project.photos import WHOLE, photos_in
@@ -127,3 +128,19 @@ def test_the_commands_train_both_stages_and_give_the_promised_keys(walls):
     first, _ = run("segment", "--phi", "0.4", "--json")
     assert first["source"] == "run 002" and sum(first["concepts"].values()) + first["unlabelled"] == 400
     assert "has not learned: organ" in run("segment", "--concepts", "Organ; nave")
+    run("train", "--recipe", "concepts", "--set", "steps=2")
+    assert (runs.run_folder(walls, "003") / "captions" / runs.MODEL_FILE).exists() == is_no_worse
+
+
+def test_a_painted_landmark_is_not_held_out_unasked_and_one_that_is_gets_a_note(bare, walls):
+    add_wall(bare, "second", 3, (None,))
+    add_wall(bare, "third", 4, (None,))
+    make_splits(bare)
+    (chosen,) = unseen_landmarks(photos_in(bare))
+    bare.history.undo()
+    paint(bare, bare.item(chosen), [0], None)
+    make_splits(bare)
+    assert len(unseen_landmarks(photos_in(bare)) - {chosen}) == 1
+
+    paint(walls, walls.item("unseen"), [0], IDS[0])
+    assert "teach nothing: unseen" in train(walls, QUICK.changed({"steps": 2})).notes[0]

@@ -67,7 +67,7 @@ def test_recall_asks_for_the_photo_and_s_for_its_concept(spotted):
 
     photos = photos_in(spotted)
     scores = caption_scores(Embedder(), photos, {photos[0].item.id: 7, photos[4].item.id: 7}, silent)
-    assert (scores["queries"], scores["recall@1"], scores["recall@5"]) == (3, pytest.approx(100 / 3), 100)
+    assert (scores["queries"], scores["recall@1"], scores["recall@5"]) == (3, pytest.approx(100 / 3), None)
     assert scores["s@1"] == 100
 
 

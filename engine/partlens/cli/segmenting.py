@@ -45,6 +45,8 @@ def segment(
             )
             shares = [f"{name} {size / item.points:.0%}" for name, size in [*counts.items(), ("none", none)] if size]
             lines.append(f"{item.name}, from {found.source}: {', '.join(shares)}")
+            if not found.confidence.any():
+                note(f"{item.name} has no photo to find concepts in. Import it again with its photos' files.")
     if unlearned := ", ".join(names[concept] for concept in source.unlearned):
         note(f"Train again to find these concepts, which {source.title} has not learned: {unlearned}.")
     report(as_json, records, "\n".join(lines))

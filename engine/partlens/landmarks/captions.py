@@ -58,8 +58,9 @@ def caption_scores(
         files = {photo.item.id: photo.item.geometry for photo in photos}
         for name, groups in (("recall", files), ("s", {item: str(label) for item, label in labels.items()})):
             wanted = np.array([groups.get(pair.photo.item.id, "") for pair in pairs])
-            if (asked := wanted != "").any():
-                offered = np.array([groups.get(photo.item.id, "") for photo in photos])
+            offered = np.array([groups.get(photo.item.id, "") for photo in photos])
+            if (asked := wanted != "").any() and len(set(offered)) > 1:
                 ranking = ranking_scores(texts[asked], wanted[asked], gallery, offered)
-                scores |= {f"{name}@{depth}": float(ranking[f"rank{depth}"].mean()) for depth in DEPTHS}
+                depths = [depth for depth in DEPTHS if depth < len(photos)]  # beyond that, any ranking would do
+                scores |= {f"{name}@{depth}": float(ranking[f"rank{depth}"].mean()) for depth in depths}
     return scores | {"queries": len(pairs)}

@@ -47,6 +47,8 @@ def evaluate(
         raise InputError("--per-query is for shapes and photos. For landmarks, --json has each concept's AP.")
     judge = _Judge(project, run, progress)
     run, photos, notes = judge.source.run, [photo for photo in photos_in(project) if not photo.missing], []
+    if not photos:
+        raise InputError("There are no photos to score. Import the landmark again with its photos' files.")
     learned = trained_on(project, run) if run else {each.item.geometry for each in photos if each.item.split == "train"}
     seen = {photo.landmark for photo in photos if photo.item.geometry in learned}
     groups = {}

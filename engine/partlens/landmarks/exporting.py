@@ -20,6 +20,7 @@ from partlens.landmarks.paint import PhotoPaint
 from partlens.landmarks.reconstruction import reconstructions_in
 from partlens.landmarks.segmentation import PHI, Segmentation, blank, painted_points, size_within, spread
 from partlens.landmarks.sources import Source, source_of
+from partlens.landmarks.splits import corrected_landmarks
 from partlens.landmarks.truth import IGNORED
 from partlens.progress import Progress, silent, track
 from partlens.project import Item, Part, Project
@@ -45,6 +46,8 @@ def export(
     report = write(project, concepts, source, out, overwrite, progress)
     if source:
         report.notes.append(f"What is not painted comes from {source.title}, where its confidence exceeds {PHI}.")
+    elif not corrected_landmarks(project):
+        report.notes.append("Nothing in it has a concept. Paint some, or name some and export with suggestions.")
     return report
 
 

@@ -34,14 +34,23 @@ def unseen_landmarks(photos: Sequence[Photo]) -> set[str]:
     return {photo.landmark for photo in photos} - {photo.landmark for photo in photos if photo.item.split != "test"}
 
 
+def corrected_landmarks(project: Project) -> set[str]:
+    """Those with paint, or with a photo whose concept a person confirmed."""
+    query = """SELECT landmark
+               FROM (SELECT item, landmark FROM photos UNION ALL SELECT item, landmark FROM reconstructions)
+               JOIN segments USING (item) JOIN items ON items.id = item WHERE status IS NOT NULL AND NOT removed"""
+    return {landmark for (landmark,) in project.database.execute(query)}
+
+
 def make_splits(project: Project) -> int:
     """Give each photo without a split one, and count them. It depends on names and files, and not on their order."""
     photos = photos_in(project)
     landmarks = by_landmark(photos)
-    new = [name for name, own in landmarks.items() if not any(photo.item.split for photo in own)]
-    # One whose files are all missing could not be scored.
-    new.sort(key=lambda name: (all(each.missing for each in landmarks[name]), hashlib.sha256(name.encode()).digest()))
-    unseen = new[: max(_tenth(len(landmarks)) - len(unseen_landmarks(photos)), 0)]
+    # One whose files are all missing could be neither learned nor scored, and a person's corrections are to teach.
+    usable = {photo.landmark for photo in photos if not photo.missing} or set(landmarks)
+    new = {name for name in usable if not any(photo.item.split for photo in landmarks[name])}
+    by_hash = sorted(new - corrected_landmarks(project), key=lambda name: hashlib.sha256(name.encode()).digest())
+    unseen = by_hash[: max(_tenth(len(usable)) - len(unseen_landmarks(photos)), 0)]
     wanted: dict[Item, str] = {}
     for name, own in landmarks.items():
         free = [photo for photo in own if not photo.item.split]

@@ -1,10 +1,13 @@
 """Training a project of landmarks: concepts first, then caption search, and then every point is lifted."""
 
+import shutil
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from partlens.errors import InputError
 from partlens.exchange.options import counted
+from partlens.files import written_whole
 from partlens.landmarks.batches import example_pools
 from partlens.landmarks.captions import borrowed_pairs, english_pairs
 from partlens.landmarks.concepts import concepts_in, terms_of
@@ -13,7 +16,7 @@ from partlens.landmarks.lifting import lift_points
 from partlens.landmarks.overlap import find_overlap
 from partlens.landmarks.reconstruction import reconstructions_in
 from partlens.landmarks.sources import source_of
-from partlens.landmarks.splits import make_splits
+from partlens.landmarks.splits import corrected_landmarks, make_splits, unseen_landmarks
 from partlens.landmarks.task import ConceptTask
 from partlens.photos.embedding import CAPTIONS_FOLDER, embedder_for
 from partlens.photos.training import train_matcher
@@ -56,8 +59,11 @@ def train(project: Project, recipe: LandmarkRecipe, resume: bool = False, progre
         del task, lessons  # the second stage needs their memory
         if untaught := [each.name for each in concepts_in(project) if each.id not in run.parts]:
             run.notes = [f"No training photo shows these concepts, so they were not learned: {', '.join(untaught)}."]
+        run.notes = run.notes + _held_out_corrections(project)
         if recipe.captions.train:
-            run.notes = [*run.notes, *_train_search(project, run, recipe, search, photos, progress)]
+            run.notes += _train_search(project, run, recipe, search, photos, progress)
+        else:
+            run.notes += ranks.from_first(lambda: _keep_search(project, run))
         return ranks.from_first(lambda: _put_to_use(project, run, progress))
 
 
@@ -100,9 +106,31 @@ def _lessons(project: Project, photos: Sequence[Photo], recipe: LandmarkRecipe, 
         raise InputError(
             f"Training needs examples of two concepts, and the training photos show {len(learned)}. Paint concepts on "
             "the points, give photos a concept, or keep more concepts that the captions name."
+            + "".join(f" {note}" for note in _held_out_corrections(project))
         )
     learned = stopped.parts if stopped else learned
     return lessons if learned == concepts else Lessons(project, photos, learned)
+
+
+def _held_out_corrections(project: Project) -> list[str]:
+    names = ", ".join(sorted(corrected_landmarks(project) & unseen_landmarks(photos_in(project))))
+    advice = "To learn from them, give the landmark the split train with 'partlens split', or in the window."
+    return [f"The paint and labels of these unseen landmarks teach nothing: {names}. {advice}"] * bool(names)
+
+
+def _keep_search(project: Project, run: Run) -> list[str]:
+    """Take over the active run's model for search, which would otherwise fall back on zero-shot CLIP."""
+    active = runs.active_run(project)
+    if not active or not _search_model(project, active).exists():
+        return []
+    runs.add_trained_on(project, run, runs.trained_on(project, active))
+    with written_whole(_search_model(project, run)) as partial:
+        shutil.copyfile(_search_model(project, active), partial)
+    return [f"Search keeps the model of run {active.name}."]
+
+
+def _search_model(project: Project, run: Run) -> Path:
+    return runs.run_folder(project, run.name) / CAPTIONS_FOLDER / MODEL_FILE
 
 
 def _train_search(
@@ -127,7 +155,7 @@ def _train_search(
     def apart(update: Update) -> None:  # the charts are the concepts'
         progress(replace(update, stage="Training caption search", metrics={}) if update.stage == STAGE else update)
 
-    folder = runs.run_folder(project, run.name) / CAPTIONS_FOLDER
+    folder = _search_model(project, run).parent
     verdict = train_matcher(project, search, folder, pairs + borrowed, validation, apart)
     run.validation = run.validation | {f"captions_{name}": value for name, value in verdict.outcome.validation.items()}
     if not verdict.useful:
@@ -145,6 +173,6 @@ def fill_cache(project: Project, run: Run, progress: Progress) -> None:
     source = source_of(project, run)
     for item, _ in reconstructions_in(project) if source.concepts else ():
         lift_points(project, item, progress, source)
-    if (runs.run_folder(project, run.name) / CAPTIONS_FOLDER / MODEL_FILE).exists():
+    if _search_model(project, run).exists():
         photos = [photo for photo in photos_in(project) if not photo.missing]
         embedder_for(project, run, CAPTIONS_FOLDER).photos(photos, progress)

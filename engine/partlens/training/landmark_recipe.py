@@ -18,7 +18,7 @@ class ConceptLosses(Settings):
 
 
 class CaptionSettings(Settings):
-    train: bool = Field(default=True, description="Fine-tune search on the captions; otherwise it stays zero-shot")
+    train: bool = Field(default=True, description="Fine-tune search on the captions; otherwise it stays as it is")
     steps: int = Field(default=0, ge=0, description="Of that; 0 leaves it to the recipe for photos")
     recipe: str = Field(default="default", description="The recipe for photos that gives the other settings")
     augment: bool = Field(default=True, description="Also give a photo the captions of photos with the same points")

@@ -39,7 +39,7 @@ class PhotoPaint:
             self._read = {item.id: self._read[item.id] if item.id in self._read else self._load(item) for item in items}
         places, values = [np.zeros((0, 2))], [np.zeros(0, np.int16)]
         for reconstruction, paint in filter(None, (self._read[item.id] for item in items)):
-            for view in np.flatnonzero(reconstruction.photos == photo.id):
+            for view in np.flatnonzero(reconstruction.photos == photo.id).tolist():
                 seen = reconstruction.of_view(view)
                 places.append(seen.xy)
                 values.append(paint[seen.points])

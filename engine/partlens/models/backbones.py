@@ -2,7 +2,7 @@
 
 import math
 from itertools import product
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import timm
@@ -63,9 +63,11 @@ class _Timm:
             raise ModelError(f"'{name}' is not a pretrained model of timm. Name one like timm/resnet50.a1_in1k.")
         path = fetch_weights(name, TIMM_FILE, "the backbone", progress)
         progress(Update("Loading the backbone"))
-        any_size = {"dynamic_img_size": True} if short.startswith(("vit_", "deit")) else {}
+        any_size: dict[str, Any] = {"dynamic_img_size": True} if short.startswith(("vit_", "deit")) else {}
         try:
-            model = timm.create_model(short, pretrained=True, pretrained_cfg_overlay={"file": str(path)}, **any_size)
+            model: Any = timm.create_model(
+                short, pretrained=True, pretrained_cfg_overlay={"file": str(path)}, **any_size
+            )
         except (SafetensorError, RuntimeError) as error:
             raise damaged_weights("the backbone", path) from error
         if not hasattr(model, "forward_intermediates") or (

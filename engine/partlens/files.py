@@ -98,9 +98,9 @@ def scratch_for(target: Path, inside: bool = False) -> Iterator[Path]:
                     yield folder / f"{name}.partial"
                     return
     except OSError as error:
-        is_ours = error.filename is None or _SCRATCH.search(str(error.filename)) or not folder.exists()
+        is_our_file = error.filename is None or _SCRATCH.search(str(error.filename)) or not folder.exists()
         is_outermost = not _SCRATCH.search(str(target))
-        if is_ours and is_outermost and error.errno in (*_NO_ROOM, *_NOT_ALLOWED):
+        if is_our_file and is_outermost and error.errno in (*_NO_ROOM, *_NOT_ALLOWED):
             advice = "Free some space, and try again" if error.errno in _NO_ROOM else "Use a place that can be written"
             raise WriteError(f"{target} cannot be written: {os.strerror(error.errno)}. {advice}.") from error
         raise

@@ -67,10 +67,9 @@ def concepts(
         {"concept": row.word}
         | {name: getattr(row, name) for name in ("landmarks", "photos", "coherence", "kept", "reason")}
         | {"side": row.part and table.side_of(row.part), "synonyms": row.part.aliases if row.part else []}
-        for row in rows
+        for row in table.by_support(rows)
     ]
-    by_support = sorted(records, key=lambda record: (-(record["landmarks"] or 0), -(record["photos"] or 0)))
-    report(as_json, by_support, _in_words(rows))
+    report(as_json, records, _in_words(rows))
 
 
 def _pairs(typed: Sequence[str] | None) -> list[tuple[str, str]]:

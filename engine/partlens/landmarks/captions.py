@@ -8,6 +8,7 @@ import numpy as np
 import py3langid
 from scipy import sparse
 
+from partlens.landmarks.overlap import nearest
 from partlens.photos.embedding import PhotoEmbedder
 from partlens.photos.pairs import Pair, pairs_in
 from partlens.progress import Progress
@@ -16,7 +17,6 @@ from partlens.project.photos import Photo
 from partlens.search.metrics import ranking_scores
 
 DEPTHS = (1, 5, 10)
-_MOST_LENDERS = 8
 _BENEFIT_OF_THE_DOUBT = 12  # in log likelihood. A few words, with a foreign name among them, are hard to place
 
 
@@ -39,9 +39,7 @@ def borrowed_pairs(pairs: Sequence[Pair], photos: Sequence[Photo], ious: sparse.
     borrowed = []
     for photo in photos:
         item = photo.item.id
-        row = slice(*ious.indptr[item : item + 2])
-        others, overlaps = ious.indices[row], ious.data[row] * captioned[ious.indices[row]]
-        lenders = [others[at] for at in np.argsort(-overlaps)[:_MOST_LENDERS] if overlaps[at] >= np.float32(least)]
+        lenders = [other for other, iou in nearest(ious, item, captioned).items() if iou >= np.float32(least)]
         lent = dict.fromkeys(text for lender in lenders for text in texts[lender] if text not in texts.get(item, ()))
         borrowed += [Pair(photo, text, groups.get(item, unused + item)) for text in lent]
     return borrowed

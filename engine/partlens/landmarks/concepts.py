@@ -37,11 +37,11 @@ class ConceptRow(NamedTuple):
     word: str
     part: Part | None  # None for a candidate that was never kept or dropped
     kept: bool
-    landmarks: int | None  # None for a concept that was typed since the last mining
-    photos: int | None
-    coherence: float | None
-    reason: str
-    examples: tuple[int, ...]
+    landmarks: int | None = None  # None for a concept that was typed since the last mining
+    photos: int | None = None
+    coherence: float | None = None
+    reason: str = ""
+    examples: tuple[int, ...] = ()
 
 
 def concepts_in(project: Project) -> list[Part]:
@@ -78,13 +78,22 @@ def concept_rows(project: Project) -> list[ConceptRow]:
             continue  # mining no longer finds it at all
         else:
             reason = f"{'Dropped' if part.retired else 'Kept'} by a person."
-        support = candidate[1:4] if candidate else (None, None, None)
-        rows.append(ConceptRow(part.name, part, not part.retired, *support, reason, candidate[6] if candidate else ()))
+        row = ConceptRow(part.name, part, not part.retired, reason=reason)
+        rows.append(_with_findings(row, candidate) if candidate else row)
     for word, each in found.items():
         reason = f"A synonym of {owners[word].name}." if word in owners else each.reason
-        rows.append(ConceptRow(word, None, False, *each[1:4], reason, each.examples))
-    others = sorted((row for row in rows if not row.kept), key=lambda row: (-(row.landmarks or 0), -(row.photos or 0)))
-    return [row for row in rows if row.kept] + others
+        rows.append(_with_findings(ConceptRow(word, None, False, reason=reason), each))
+    return [row for row in rows if row.kept] + by_support(row for row in rows if not row.kept)
+
+
+def by_support(rows: Iterable[ConceptRow]) -> list[ConceptRow]:
+    return sorted(rows, key=lambda row: (-(row.landmarks or 0), -(row.photos or 0)))
+
+
+def _with_findings(row: ConceptRow, found: Candidate) -> ConceptRow:
+    return row._replace(
+        landmarks=found.landmarks, photos=found.photos, coherence=found.coherence, examples=found.examples
+    )
 
 
 def known(project: Project, word: str) -> str:

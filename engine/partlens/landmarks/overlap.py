@@ -10,6 +10,7 @@ from partlens.progress import Progress, silent, track
 from partlens.project import Project
 
 LEAST_SHARED = 10  # points, for two photos to be neighbours
+_NEAREST = 8
 
 
 class Overlap(NamedTuple):
@@ -35,6 +36,13 @@ def find_overlap(project: Project, progress: Progress = silent) -> Overlap:
     order = np.argsort(-ious, kind="stable")
     pairs, firsts = np.unique(pairs[order], return_index=True)
     return Overlap(sparse.csr_array((ious[order[firsts]], np.divmod(pairs, size)), (size, size)), registered)
+
+
+def nearest(ious: sparse.csr_array, item: int, among: np.ndarray) -> dict[int, float]:
+    """The IoUs of the few photos, of those marked in `among`, that overlap this one most. The nearest is first."""
+    row = slice(*ious.indptr[item : item + 2])
+    others, overlaps = ious.indices[row], ious.data[row] * among[ious.indices[row]]
+    return {int(others[at]): float(overlaps[at]) for at in np.argsort(-overlaps)[:_NEAREST] if overlaps[at]}
 
 
 def density(overlap: Overlap, photos: np.ndarray) -> float:

@@ -1,24 +1,21 @@
 """Finding the photos whose label disagrees with those of the photos that see the same 3D points."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from partlens.landmarks.concepts import concepts_in
 from partlens.landmarks.labelling import PhotoLabel, photo_labels
-from partlens.landmarks.overlap import find_overlap
+from partlens.landmarks.overlap import find_overlap, nearest
 from partlens.progress import Progress, silent
 from partlens.project import Edit, Project
 from partlens.project.photos import WHOLE, photo_of
+from partlens.shapes.review_decisions import Verdict
 
 WORTH_LISTING = 0.3
-_NEIGHBOURS = 8
 _CONFIRMED_WEIGHT = 3.0
 _DOUBT = 0.05  # a vote for nobody, so that one faint neighbour decides little
-
-Verdict = Literal["accepted", "rejected", "changed", "skipped"]
 
 
 class Doubt(NamedTuple):
@@ -43,7 +40,7 @@ def rank_photos(project: Project, progress: Progress = silent) -> list[Doubt]:
     labelled = np.zeros(ious.shape[0], bool)
     labelled[list(labels)] = True
     doubts = (
-        _doubt(item, label.single, _nearest(ious, item, labelled), labels, names)
+        _doubt(item, label.single, nearest(ious, item, labelled), labels, names)
         for item, label in labels.items()
         if label.single and not label.confirmed
     )
@@ -52,17 +49,11 @@ def rank_photos(project: Project, progress: Progress = silent) -> list[Doubt]:
     )
 
 
-def _nearest(ious: sparse.csr_array, item: int, among: np.ndarray) -> dict[int, float]:
-    row = slice(*ious.indptr[item : item + 2])
-    others, overlaps = ious.indices[row], ious.data[row] * among[ious.indices[row]]
-    return {int(others[at]): float(overlaps[at]) for at in np.argsort(-overlaps)[:_NEIGHBOURS] if overlaps[at]}
-
-
 def _doubt(
-    item: int, given: str, nearest: Mapping[int, float], labels: Mapping[int, PhotoLabel], names: Mapping[str, str]
+    item: int, given: str, neighbours: Mapping[int, float], labels: Mapping[int, PhotoLabel], names: Mapping[str, str]
 ) -> Doubt | None:
     votes = {given: 0.0}
-    for other, iou in nearest.items():
+    for other, iou in neighbours.items():
         label = labels[other]
         for concept in label.concepts:
             weight = iou**2 * (_CONFIRMED_WEIGHT if label.confirmed else 1) / len(label.concepts)
@@ -70,10 +61,10 @@ def _doubt(
     suggested = max(votes, key=votes.__getitem__)
     if suggested == given:
         return None
-    for_it = tuple(other for other in nearest if suggested in labels[other].concepts)
-    against = sum(given in labels[other].concepts for other in nearest)
+    for_it = tuple(other for other in neighbours if suggested in labels[other].concepts)
+    against = sum(given in labels[other].concepts for other in neighbours)
     reason = (
-        f"Of its {len(nearest)} nearest photos in 3D, {names[suggested]} is the label of {len(for_it)} "
+        f"Of its {len(neighbours)} nearest photos in 3D, {names[suggested]} is the label of {len(for_it)} "
         f"and {names[given]} of {against or 'none'}."
     )
     return Doubt(

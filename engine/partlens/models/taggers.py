@@ -72,6 +72,6 @@ def load_name_finder(progress: Progress) -> tuple[Any, Any]:
     transformers.logging.disable_progress_bar()
     try:
         model = transformers.BertForTokenClassification.from_pretrained(weights.parent)
-        return transformers.BertTokenizerFast.from_pretrained(weights.parent), model.eval()
+        return transformers.AutoTokenizer.from_pretrained(weights.parent), model.eval()
     except (OSError, SafetensorError, ValueError) as error:
         raise damaged_weights("the name finder", weights) from error

@@ -75,3 +75,11 @@ def test_the_head_gives_unit_descriptors_and_a_fixed_background_and_survives_sav
     scores = load_head(tmp_path / "head").score_grid(features.numpy())
     assert (scores[..., 0] == 1).all()
     assert scores == pytest.approx(head.scores(descriptors).detach().numpy())
+
+
+def test_paint_names_a_class_and_the_3d_points_only_tell_background_from_the_rest():
+    scores = torch.tensor([[0.2, 0.5, 0.3]]).log()
+    assert concept_losses.paint_loss(scores, torch.tensor([2])).item() == pytest.approx(-math.log(0.3))
+    assert concept_losses.background_loss(scores).item() == pytest.approx(-math.log(0.2))
+    assert concept_losses.foreground_loss(scores).item() == pytest.approx(-math.log(0.8))
+    assert concept_losses.foreground_loss(scores[:0]) == 0

@@ -43,6 +43,7 @@ class Batch(NamedTuple):
     dabs: Pixels
     dab_concepts: np.ndarray
     empty: np.ndarray  # rows far from every 3D point
+    occupied: np.ndarray  # rows with a 3D point, in painted photos
 
 
 class Batches:
@@ -80,13 +81,14 @@ class Batches:
         dabs, concepts = self._dabs(random, sheet, photos if recipe.losses.paint else [])
         first, second, negatives = self._matches(random, sheet, linked if recipe.losses.contrastive else [])
         empty = self._empty(random, sheet, photos if recipe.losses.empty else [])
+        occupied = self._occupied(random, sheet, photos if recipe.losses.occupied else [])
 
         lattices = [sheet.lattice(photo, recipe.stride, random) for photo in labelled]
         sizes, whole = [each.size for each in lattices], _joined([each.reshape(-1, 1) for each in lattices], 1)[:, 0]
         starts = np.cumsum([0, *sizes])
         around = [neighbours(*each.shape) + start for each, start in zip(lattices, starts, strict=False)]
         used = np.zeros(sheet.size, bool)
-        for cells in (whole, first.cells, second.cells, negatives, dabs.cells, empty):
+        for cells in (whole, first.cells, second.cells, negatives, dabs.cells, empty, occupied):
             used[cells] = True
         rows, (features, colours) = used.cumsum() - 1, sheet.take(used)
         return Batch(
@@ -102,6 +104,7 @@ class Batches:
             Pixels(rows[dabs.cells], dabs.weights),
             concepts,
             rows[empty],
+            rows[occupied],
         )
 
     def _anchors(self, random: np.random.Generator) -> Iterator[int]:
@@ -125,8 +128,19 @@ class Batches:
         return sheet.pixels(places), np.concatenate(concepts)
 
     def _empty(self, random: np.random.Generator, sheet: "_Sheet", photos: Sequence[int]) -> np.ndarray:
-        places = [(photo, self._lessons.empty_places(photo)) for photo in photos]
+        """Once a person paints the background, this guess and the next are left out of photos without a label."""
+        guessed = [photo for photo in photos if photo in self._lessons.labels or -1 not in self._pools]
+        places = [(photo, self._lessons.empty_places(photo)) for photo in guessed]
         return sheet.pixels([(photo, xy[random.random(len(xy)) < _EMPTY_SHARE]) for photo, xy in places]).nearest
+
+    def _occupied(self, random: np.random.Generator, sheet: "_Sheet", photos: Sequence[int]) -> np.ndarray:
+        lessons = self._lessons
+        painted = [
+            each for each in photos if each in lessons.paint and each not in lessons.labels and -1 not in self._pools
+        ]
+        return sheet.pixels(
+            [(each, random.choice(lessons.seen_places(each), _DABS_A_PHOTO)) for each in painted]
+        ).nearest
 
     def _matches(
         self, random: np.random.Generator, sheet: "_Sheet", pairs: Sequence[tuple[int, int]]

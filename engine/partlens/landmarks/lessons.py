@@ -67,10 +67,15 @@ class Lessons:
     def empty_places(self, photo: int) -> np.ndarray:
         """(n, 2) places far from every 3D point that the photo sees. They are mostly sky, ground and passers-by."""
         if photo not in self._empty:
-            seen = [reconstruction.of_view(view).xy for reconstruction, view in self.views.get(photo, ())]
-            is_covered = sum(map(len, seen)) >= _COVERING
-            self._empty[photo] = _LATTICE[KDTree(np.vstack(seen)).query(_LATTICE)[0] > _FAR if is_covered else slice(0)]
+            seen = self.seen_places(photo)
+            self._empty[photo] = (
+                _LATTICE[KDTree(seen).query(_LATTICE)[0] > _FAR] if len(seen) >= _COVERING else seen[:0]
+            )
         return self._empty[photo]
+
+    def seen_places(self, photo: int) -> np.ndarray:
+        """(n, 2) where the photo sees any 3D point."""
+        return np.vstack([np.zeros((0, 2)), *(model.of_view(view).xy for model, view in self.views.get(photo, ()))])
 
     def shared_places(self, first: int, second: int) -> tuple[np.ndarray, np.ndarray]:
         """Where each of two photos sees the points that both see, as two (n, 2) arrays."""

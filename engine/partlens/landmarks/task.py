@@ -33,6 +33,9 @@ class ConceptTask:
         self, project: Project, recipe: LandmarkRecipe, train: Lessons, validation: Lessons, progress: Progress
     ) -> None:
         self._recipe, self._validation, self._device = recipe, validation, best_device()
+        self._weights = dict(recipe.losses)
+        if not train.labels:  # paint agrees between views already, and spreads less over descriptors of single places
+            self._weights["contrastive"] *= recipe.contrast_with_paint
         self._features = features = Features(project, recipe.model.backbone, recipe.model.side)
         self._batches = Batches(train, find_overlap(project, progress).ious, lambda item: cells_of(item), recipe)
         self.photos: list[Photo] = [train.photos[item] for item in self._batches.photos()]
@@ -62,10 +65,11 @@ class ConceptTask:
             "contrastive": concept_losses.contrastive_loss(first, second, negatives, recipe.temperature),
             "paint": concept_losses.paint_loss(self._at(scores, batch.dabs), self._tensor(batch.dab_concepts + 1)),
             "empty": concept_losses.background_loss(scores.index_select(0, self._tensor(batch.empty))),
+            "occupied": concept_losses.foreground_loss(scores.index_select(0, self._tensor(batch.occupied))),
         }
         if recipe.losses.pixel and step >= recipe.opening_steps:
             losses["pixel"] = concept_losses.pixel_loss(whole, self._targets(whole, batch), owners, len(labels))
-        return {name: weight * losses[name] for name, weight in recipe.losses if weight and name in losses}
+        return {name: weight * losses[name] for name, weight in self._weights.items() if weight and name in losses}
 
     @torch.no_grad()
     def _targets(self, scores: Tensor, batch: Batch) -> Tensor:

@@ -78,3 +78,8 @@ def paint_loss(scores: Tensor, targets: Tensor) -> Tensor:
 
 def background_loss(scores: Tensor) -> Tensor:
     return paint_loss(scores, scores.new_zeros(len(scores), dtype=torch.long))
+
+
+def foreground_loss(scores: Tensor) -> Tensor:
+    """Any concept is right."""
+    return background_loss(torch.stack([scores[:, 1:].logsumexp(dim=1), scores[:, 0]], dim=1))

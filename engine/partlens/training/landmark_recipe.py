@@ -15,6 +15,7 @@ class ConceptLosses(Settings):
     contrastive: float = Field(default=1.0, ge=0, description="The 3D loss, between pixels that see the same point")
     paint: float = Field(default=1.0, ge=0, description="Painted points, in every training photo that sees them")
     empty: float = Field(default=0.3, ge=0, description="Places far from every 3D point are background")
+    occupied: float = Field(default=0.3, ge=0, description="In photos with paint alone, 3D points are not background")
 
 
 class CaptionSettings(Settings):
@@ -34,6 +35,7 @@ class LandmarkRecipe(Recipe):
     matches: int = Field(default=16, ge=1, le=4096, description="3D points for each of those pairs")
     negatives: int = Field(default=16, ge=1, le=1024, description="Pixels of other photos, for each of those points")
     temperature: float = Field(default=0.2, gt=0, description="τ, of the 3D loss")
+    contrast_with_paint: float = Field(default=0.1, ge=0, description="Scales the 3D loss where no photo has a label")
     model: ConceptSettings = ConceptSettings()
     losses: ConceptLosses = ConceptLosses()
     captions: CaptionSettings = CaptionSettings()

@@ -34,11 +34,15 @@ def report(title, project, origins):
     doubts = rank_captions(project, count=len(project.captions()))
     wrong, scores = np.array([each.caption[:2] in origins for each in doubts]), np.array([d.score for d in doubts])
     listed = scores >= WORTH_LISTING
-    home = [each.better_photo == origins[each.caption[:2]] for each in doubts if each.caption[:2] in origins]
+    home = [
+        each.better_photo == origins[each.caption[:2]]
+        for each in doubts
+        if each.better_photo and each.caption[:2] in origins
+    ]
     print(
         f"{title}: AP {average_precision_score(wrong, -np.arange(len(wrong))):.3f} for {wrong.sum()} of {len(wrong)}; "
         f"listed: precision {wrong[listed].mean():.2f}, recall {listed[wrong].mean():.2f}; "
-        f"the right photo suggested for {np.mean(home):.0%}",
+        f"a photo suggested for {len(home)}, and the right one for {sum(home)}",
         flush=True,
     )
 

@@ -120,7 +120,8 @@ def _doubt(
     enough = max(fits.to_photo[row] + _CLEARLY_BETTER * fits.usual[row], _FAIR_FIT * fits.usual[row])
     strangers = fits.groups != fits.groups[owner]
     to_photos = np.where(strangers, scores / fits.scales[row], -np.inf)
-    better_photo = photos[int(to_photos.argmax())].item.id if to_photos.max() > enough else None
+    by_luck = np.sqrt(2 * np.log(len(photos)))  # about the best fit among so many unrelated photos
+    better_photo = photos[int(to_photos.argmax())].item.id if to_photos.max() > max(enough, by_luck) else None
     others = suspects[strangers[fits.owners[suspects]]]
     to_owner = fits.texts[others] @ fits.photos[owner] / fits.scales[others]
     better_caption = captions[others[to_owner.argmax()]] if to_owner.max(initial=-np.inf) > enough else None

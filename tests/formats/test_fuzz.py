@@ -9,7 +9,13 @@ if sys.platform != "linux":
 
 from support.fuzzing import SETS, fuzz
 
-ONCE_FAILED = {"scans": [27, 80, 220], "shapenetpart": [94], "partnet": [85], "hdf5": [29, 95, 97]}
+ONCE_FAILED = {
+    "scans": [27, 80, 220, 1288],
+    "shapenetpart": [4, 94],
+    "partnet": [85],
+    "hdf5": [29, 95, 97],
+    "pictures": [1269],
+}
 
 
 @pytest.mark.parametrize("name", SETS)

@@ -21,6 +21,7 @@ _TOGETHER = 0.2  # of the wrong captions, those whose siblings are wrong with th
 _LEAST_USUAL = 1.5  # a lower median means that most captions are wrong, and not that right ones fit so badly
 _SIBLING_WEIGHT = 0.6
 _CLEARLY_BETTER, _FAIR_FIT = 0.5, 0.75  # of the usual fit: what a suggestion must gain, and reach
+_LEAD = 0.5  # of a suggested photo over the next identity: among look-alikes, the best is a guess
 _SUSPECT_FROM, _MOST_SUSPECTS = 0.1, 2000  # the captions that may be suggested for another photo
 _ROWS_AT_ONCE = 8192
 
@@ -121,7 +122,9 @@ def _doubt(
     strangers = fits.groups != fits.groups[owner]
     to_photos = np.where(strangers, scores / fits.scales[row], -np.inf)
     by_luck = np.sqrt(2 * np.log(len(photos)))  # about the best fit among so many unrelated photos
-    better_photo = photos[int(to_photos.argmax())].item.id if to_photos.max() > max(enough, by_luck) else None
+    best = int(to_photos.argmax())
+    runner_up = to_photos[fits.groups != fits.groups[best]].max(initial=-np.inf)
+    better_photo = photos[best].item.id if to_photos[best] > max(enough, by_luck, runner_up + _LEAD) else None
     others = suspects[strangers[fits.owners[suspects]]]
     to_owner = fits.texts[others] @ fits.photos[owner] / fits.scales[others]
     better_caption = captions[others[to_owner.argmax()]] if to_owner.max(initial=-np.inf) > enough else None

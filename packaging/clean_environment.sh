@@ -20,5 +20,6 @@ clean_environment() {
 # try_programs FOLDER SCREENSHOT
 try_programs() {
   install_debian_packages xvfb xauth xdotool
+  "$venv/bin/uv" pip install --quiet --python "$venv" numpy pillow # for the script, which looks at the screen
   xvfb-run --auto-servernum --server-args='-screen 0 1440x900x24' "$venv/bin/python" "$root/packaging/try_programs.py" "$@"
 }

@@ -171,7 +171,7 @@ def test_search_point_at_a_word_review_inspect_and_delete_the_run(qtbot, open_wi
     press("Ctrl+2")
     qtbot.waitUntil(page.word_errors.isVisible, timeout=PATIENCE)
     first = page.views[1].image
-    assert texts(window.findChild(PredictorsTab)).count("Predicted") == 2
+    qtbot.waitUntil(lambda: texts(window.findChild(PredictorsTab)).count("Predicted") == 2, timeout=PATIENCE)
     assert page.views[2].overlay is not None
     press("M")
     qtbot.waitUntil(page.word_errors.isVisible, timeout=PATIENCE)

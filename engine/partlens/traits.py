@@ -15,6 +15,7 @@ class Traits:
     noun: str  # for one item
     headline: Mapping[str, str]  # the validation metrics that sum up a run, with their titles
     formats: Mapping[str, Format]  # that it can be exported in, by name
+    no_doubts: str  # what an empty review says
 
 
 _CAPTIONS = Format("A CSV table of the captions", ".csv")
@@ -29,6 +30,7 @@ TRAITS = {
             "captions": _CAPTIONS,
             "hdf5": Format("One HDF5 data set with clouds, views, descriptions and splits", ".h5"),
         },
+        "No label looks wrong.",
     ),
     "landmarks": Traits(
         "photo",
@@ -37,10 +39,12 @@ TRAITS = {
             "ply": Format("A folder with one labelled PLY file for each reconstruction"),
             "masks": Format("A folder with a mask of the concepts for each photo"),
         },
+        "No label is contradicted. Only photos with a concept and with neighbours in 3D can be checked.",
     ),
     "photos": Traits(
         "photo",
         {"rank1": "Rank-1", "map": "mAP"},
         {"captions": _CAPTIONS, "cuhk-pedes": Format("A folder in CUHK-PEDES's layout")},
+        "No caption looks wrong. Checking takes at least three photos, and captions.",
     ),
 }

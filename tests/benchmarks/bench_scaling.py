@@ -55,9 +55,9 @@ def searching(name):
     return Feature(name, lambda root: requests.Search(root, Query(TEXT), 10), "red", "search")
 
 
-def training(kind, **changes):
-    settings = " ".join(f"--set {name}={value}" for name, value in changes.items())
-    return Feature("train", lambda root: requests.Train(root, load_recipe("default", changes, kind)), settings)
+def training(kind, recipe="default", **changes):
+    settings = f"--recipe {recipe} " + " ".join(f"--set {name}={value}" for name, value in changes.items())
+    return Feature("train", lambda root: requests.Train(root, load_recipe(recipe, changes, kind)), settings)
 
 
 BACK_UP = Feature("backup", lambda root: requests.BackUp(root, root.with_name("copy")), "copy")
@@ -66,28 +66,34 @@ SEARCHES = [searching("first search"), searching("next search")]
 # The kind, what makes the source files, the usual size, and the features in order.
 COLLECTIONS = {
     "shapes": (
-        *("shapes", sources.furniture, 200),
+        *("shapes", sources.furniture, 100),
         [
             *(importing(), Feature("map", requests.MapParts, ""), Feature("review", requests.RankSegments, "")),
             *(Feature("build", requests.Build, ""), exporting("ply"), exporting("hdf5"), BACK_UP),
         ],
     ),
     "shape-model": (
-        *("shapes", sources.furniture, 20),
+        *("shapes", sources.furniture, 12),
         [importing(), *SEARCHES, training("shapes", steps=10, validations=1, shapes=8), EVALUATE],
     ),
     "photos": (
-        *("photos", sources.pictures, 50),
+        *("photos", sources.pictures, 30),
         [
             *(importing(), *SEARCHES, Feature("review", RankCaptions, "")),
-            *(training("photos", steps=4, validations=1), EVALUATE, exporting("cuhk-pedes"), BACK_UP),
+            *(training("photos", steps=2, validations=1), EVALUATE, exporting("cuhk-pedes"), BACK_UP),
         ],
     ),
     "landmarks": (
-        *("landmarks", sources.wall, 50),
+        *("landmarks", sources.wall, 120),
         [
             *(importing(), Feature("concepts", MineConcepts, ""), Feature("review", RankPhotos, "")),
-            *(training("landmarks", steps=10, validations=1), EVALUATE, exporting("ply"), exporting("masks"), BACK_UP),
+            *(
+                training("landmarks", "concepts", steps=10, validations=1, **{"model.side": 112}),
+                EVALUATE,
+                exporting("ply"),
+                exporting("masks"),
+                BACK_UP,
+            ),
         ],
     ),
 }

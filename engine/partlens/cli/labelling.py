@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from partlens.cli.common import JsonOption, ProjectArgument, opened_as, progress_bars, report
+from partlens.traits import TRAITS
 
 app = typer.Typer()
 
@@ -31,5 +32,5 @@ def review(
     from partlens.project import Project
 
     with Project(project) as opened, progress_bars() as bars:
-        doubts = kind_of(opened).review(opened, top, bars)
-    report(as_json, [record for record, _ in doubts], "\n".join(line for _, line in doubts) or "Nothing looks wrong.")
+        doubts, all_clear = kind_of(opened).review(opened, top, bars), TRAITS[opened.kind].no_doubts
+    report(as_json, [record for record, _ in doubts], "\n".join(line for _, line in doubts) or all_clear)

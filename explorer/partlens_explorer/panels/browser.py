@@ -27,6 +27,7 @@ from partlens_explorer.state.catalogue import NO_SPLIT, Query
 from partlens_explorer.state.colouring import ColourMode
 
 _TYPING_MS, _REVEAL_MS = 200, 100
+_LISTED_FOR_ONE_WRITTEN = 50  # rows, in the same time
 _BADGE = 15
 
 
@@ -208,7 +209,8 @@ class Browser(QWidget):
 
     def _show_list(self) -> None:
         catalogue = self._shell.catalogue
-        self.grid.show_names(catalogue.names)
+        with self._shell.document.working("Listing", len(catalogue.names) / _LISTED_FOR_ONE_WRITTEN):
+            self.grid.show_names(catalogue.names)
         self.grid.mark(catalogue.row_of(self._shell.current.item), reveal=False)
         self._summarise()
 

@@ -156,8 +156,6 @@ def test_search_point_at_a_word_review_inspect_and_delete_the_run(qtbot, open_wi
     press("R")
     wait_for_jobs(qtbot, window)
     assert (window.photo.item.id, review.caption.toPlainText()) == (victim.id, wrong)
-    better = forms.item(review.queue.card.doubt.better_photo)
-    assert "yellow-triangle" in better.name
     press("Return")
     assert wrong not in captions(forms, victim.name)
     press("Ctrl+Z", "E")

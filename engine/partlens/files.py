@@ -1,6 +1,7 @@
 """Where the user's files go, and writing so that a crash leaves either the old file or the whole new one."""
 
 import errno
+import hashlib
 import os
 import re
 import shutil
@@ -25,6 +26,11 @@ _NOT_ALLOWED = (errno.EROFS, errno.EACCES, errno.EPERM)
 def user_folder() -> Path:
     """Where the window keeps its settings and the demo."""
     return platformdirs.user_data_path("Partlens", appauthor=False)
+
+
+def digest_of(data: bytes) -> str:
+    """Names a file's or a cache entry's contents. Stored projects hold these, so it never changes."""
+    return hashlib.sha256(data).hexdigest()[:32]
 
 
 def files_under(sources: Iterable[Path]) -> Iterator[Path]:

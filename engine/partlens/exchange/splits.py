@@ -1,6 +1,6 @@
 """Train, validation and test splits, from a table or from the shapes themselves."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from partlens.errors import InputError
@@ -17,11 +17,8 @@ def make_stable_splits(project: Project) -> int:
     """
     items = project.items()
     known = {item.geometry: item.split for item in items if item.split}
-    missing = [item for item in items if not item.split]
-    if missing:
-        with project.edit(f"Split {len(missing):,} items") as edit:
-            for item in missing:
-                edit.set_split(item, known.get(item.geometry, split_by_hash(item.geometry)))
+    missing = {item: known.get(item.geometry, split_by_hash(item.geometry)) for item in items if not item.split}
+    put_splits(project, missing, f"Split {len(missing):,} items")
     return len(missing)
 
 
@@ -32,10 +29,16 @@ def split_by_hash(digest: str) -> str:
 def set_splits(project: Project, path: Path) -> tuple[int, list[str]]:
     """Apply a table of `item` and `split` as one undo step. Returns how many items it set, and the unknown names."""
     splits, unknown = read_splits(project, path)
-    with project.edit(f"Set splits from {path.name}") as edit:
-        for item, split in splits.items():
-            edit.set_split(item, split)
+    put_splits(project, splits, f"Set splits from {path.name}")
     return len(splits), unknown
+
+
+def put_splits(project: Project, splits: Mapping[Item, str], summary: str) -> None:
+    """As one undo step, if there is anything to set."""
+    if splits:
+        with project.edit(summary) as edit:
+            for item, split in splits.items():
+                edit.set_split(item, split)
 
 
 def read_splits(

@@ -14,7 +14,6 @@ from partlens.errors import InputError
 from partlens.files import written_whole
 from partlens.project.taxonomy import COLOUR
 
-SUFFIX = ".edits"
 VERSION = 1
 MAX_BYTES = 256 << 20  # unpacked; a million edited labels take about a third of that
 

@@ -1,6 +1,5 @@
 """Photo files, and the upright working copies that a project keeps of them."""
 
-import hashlib
 import io
 import warnings
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import NamedTuple
 from PIL import ExifTags, Image, ImageOps
 
 from partlens.errors import InputError
+from partlens.files import digest_of
 
 SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".avif")
 LONGEST_SIDE = 1600
@@ -38,10 +38,6 @@ def read_source(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"It cannot be read: {error.strerror}.") from error
-
-
-def digest_of(source: bytes) -> str:
-    return hashlib.sha256(source).hexdigest()[:32]
 
 
 def picture_of(source: bytes) -> Picture:

@@ -25,6 +25,8 @@ def kind_for(project: Project | None, sources: Sequence[Path], options: ImportOp
         if options.kind not in (None, project.kind):
             raise InputError(f"{project.root} holds {project.kind}. Import the {options.kind} into a new project.")
         return project.kind
-    if options.kind or (project and project.kind != "shapes"):  # every project starts as one of shapes, unless told
-        return options.kind or (project.kind if project else "shapes")
+    if options.kind:
+        return options.kind
+    if project and project.kind != "shapes":  # every project starts as one of shapes, unless told
+        return project.kind
     return next((name for name, kind in KINDS.items() if kind.recognises(sources)), "shapes")

@@ -24,8 +24,9 @@ from partlens.models.concept_head import BACKGROUND_SCORE
 from partlens.models.concept_losses import photo_chances
 from partlens.photos.embedding import CAPTIONS_FOLDER, embedder_for
 from partlens.progress import Progress, silent, track
-from partlens.project import SPLITS, Project
+from partlens.project import Project
 from partlens.project.photos import Photo, photos_in
+from partlens.project.records import check_split
 from partlens.project.runs import Run, trained_on
 
 _PHIS = {"": PHI, "_75": 0.75}
@@ -41,8 +42,7 @@ def evaluate(
     per_query: Path | None = None,
 ) -> dict[str, Any]:
     """Metrics in per cent. What cannot be measured is None. They are the model's alone: paint is not put on top."""
-    if split not in SPLITS:
-        raise InputError(f"'{split}' is not a split. Use one of: {', '.join(SPLITS)}.")
+    check_split(split)
     if per_query:
         raise InputError("--per-query is for shapes and photos. For landmarks, --json has each concept's AP.")
     judge = _Judge(project, run, progress)

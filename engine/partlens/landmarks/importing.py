@@ -11,6 +11,7 @@ from pathlib import Path
 from partlens.errors import Cancelled, InputError
 from partlens.exchange.options import ImportOptions, ImportReport, Refusal, counted
 from partlens.exchange.preview import Preview
+from partlens.exchange.splits import put_splits
 from partlens.formats.captions import tidy
 from partlens.formats.colmap import read_model
 from partlens.formats.photo_sets import PhotoRecord
@@ -128,12 +129,8 @@ def _fill_gaps(project: Project, pairs: Sequence[tuple[Item, PhotoRecord]]) -> N
                 values = json.dumps(categories), json.dumps(details), item.id
                 project.database.execute("UPDATE photos SET categories = ?, details = ? WHERE item = ?", values)
                 project.database.touch([item.id], revision)
-    if splits := {
-        photos[item.id].item: each.split for item, each in pairs if each.split and not photos[item.id].item.split
-    }:
-        with project.edit("Import splits") as edit:
-            for item, split in splits.items():
-                edit.set_split(item, split)
+    splits = {photos[item.id].item: each.split for item, each in pairs if each.split and not photos[item.id].item.split}
+    put_splits(project, splits, "Import splits")
 
 
 def _add_tables(

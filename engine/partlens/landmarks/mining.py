@@ -63,9 +63,9 @@ def mine(project: Project, progress: Progress = silent, nouns: Collection[str] |
         judge.candidate(word, support[word], showing[word])
         for word in track(sorted({*support, *showing, *own}), "Measuring coherence", progress)
     ]
-    for word in _blankets({each.word: showing[each.word] for each in candidates if each.kept}, len(photos)):
-        reason = "It is said of most photos, whatever else they show."
-        candidates = [each._replace(kept=False, reason=reason) if each.word == word else each for each in candidates]
+    blankets = _blankets({each.word: showing[each.word] for each in candidates if each.kept}, len(photos))
+    reason = "It is said of most photos, whatever else they show."
+    candidates = [each._replace(kept=False, reason=reason) if each.word in blankets else each for each in candidates]
     store_candidates(project, candidates := sorted(candidates, key=lambda each: (-each.landmarks, -each.photos)))
     return candidates
 

@@ -1,11 +1,11 @@
 """What scores the pixels, a run or CLIP, and which of today's concepts each of its scores stands for."""
 
-import hashlib
 from dataclasses import dataclass
 
 import numpy as np
 
 from partlens.errors import ModelError
+from partlens.files import digest_of
 from partlens.landmarks.concepts import concepts_in, terms_of
 from partlens.landmarks.words import folded
 from partlens.models.settings import ModelSettings
@@ -46,7 +46,7 @@ class Source:
 
 
 def digest(*inputs: object) -> str:
-    return hashlib.sha256(repr(inputs).encode()).hexdigest()[:32]
+    return digest_of(repr(inputs).encode())
 
 
 def source_of(project: Project, run: Run | None = None) -> Source:

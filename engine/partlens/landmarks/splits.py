@@ -11,6 +11,7 @@ from pathlib import Path
 from partlens.errors import InputError
 from partlens.exchange.lookup import ItemLookup
 from partlens.exchange.options import counted
+from partlens.exchange.splits import put_splits
 from partlens.formats.photo_sets import PHOTO_HEADINGS
 from partlens.formats.sites import landmark_name
 from partlens.formats.tables import SPLIT_HEADINGS, SPLIT_SPELLINGS, read_table
@@ -130,8 +131,5 @@ def _put(project: Project, photos: Sequence[Photo], wanted: Mapping[Item, str], 
         if splits:
             split = max(splits, key=SPLITS.index)
             changed |= {photo.item: split for photo in group if photo.item.split != split}
-    if changed:
-        with project.edit(summary) as edit:
-            for item, split in changed.items():
-                edit.set_split(item, split)
+    put_splits(project, changed, summary)
     return len(changed)

@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from partlens.errors import InputError
 from partlens.exchange.options import counted
-from partlens.exchange.splits import read_splits, split_by_hash
+from partlens.exchange.splits import put_splits, read_splits, split_by_hash
 from partlens.formats.photo_sets import PHOTO_HEADINGS
 from partlens.project import SPLITS, Item, Project
 from partlens.project.photos import Photo, photos_in
@@ -91,8 +91,5 @@ def set_splits(project: Project, table: Path) -> tuple[int, list[str]]:
 
 def _put(project: Project, wanted: dict[Item, str]) -> int:
     changed = {item: split for item, split in wanted.items() if item.split != split}
-    if changed:
-        with project.edit(f"Split {counted(len(changed), 'photo')}") as edit:
-            for item, split in changed.items():
-                edit.set_split(item, split)
+    put_splits(project, changed, f"Split {counted(len(changed), 'photo')}")
     return len(changed)

@@ -1,6 +1,5 @@
 """Photos and texts on their way through CLIP's frozen layers, whose output training keeps in the cache."""
 
-import hashlib
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +10,7 @@ import torch
 from PIL import Image
 from torch import Tensor
 
+from partlens.files import digest_of
 from partlens.formats.images import decode
 from partlens.models.clip import Clip, clip_configs, load_clip
 from partlens.models.device import best_device, has_bfloat16, quickest_precision
@@ -34,7 +34,7 @@ def suited_frame(project: Project) -> Frame:
 
 
 def text_key(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
+    return digest_of(text.encode(errors="replace"))
 
 
 def fitted(data: bytes, size: tuple[int, int]) -> np.ndarray:

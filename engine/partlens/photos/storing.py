@@ -10,8 +10,9 @@ from partlens.errors import InputError
 from partlens.exchange.lookup import ItemLookup
 from partlens.exchange.naming import Names, source_of
 from partlens.exchange.options import Duplicate, ImportReport, Refusal, counted
+from partlens.files import digest_of
 from partlens.formats.captions import CaptionRow, read_captions
-from partlens.formats.images import Picture, digest_of, picture_of, read_source
+from partlens.formats.images import Picture, picture_of, read_source
 from partlens.formats.photo_sets import CAPTION_COLUMNS, PhotoRecord
 from partlens.progress import Progress, track_batches
 from partlens.project import Item, Project

@@ -1,12 +1,12 @@
 """Photos in the store: a row each, and a working copy in a shard."""
 
-import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from partlens.errors import InputError, ProjectError
+from partlens.files import digest_of
 from partlens.project.edits import Edit
 from partlens.project.records import Item
 from partlens.project.store import Project
@@ -74,7 +74,7 @@ def photo_bytes(project: Project, photo: Photo) -> bytes:
     if photo.missing:
         raise InputError(f"The file of '{photo.item.name}' was missing at import. Import it again with the file.")
     data = project.shards.file(photo.item, photo.length)
-    if _hash(data) != photo.item.content:
+    if digest_of(data) != photo.item.content:
         raise ProjectError(f"'{photo.item.name}' is damaged in shards/{photo.item.shard}. Restore it from a backup.")
     return data
 
@@ -124,15 +124,11 @@ def set_identity(edit: Edit, item: Item, identity: str | None) -> None:
 
 def missing_geometry(name: str) -> str:
     """What stands for a photo's hashes until its file is found."""
-    return _hash(name.encode())
-
-
-def _hash(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:32]
+    return digest_of(name.encode())
 
 
 def _hashes(new: NewPhoto) -> tuple[str, str]:
-    content = _hash(new.data) if new.data else missing_geometry(new.name)
+    content = digest_of(new.data) if new.data else missing_geometry(new.name)
     return new.digest or content, content
 
 

@@ -1,6 +1,5 @@
 """The model's inputs, computed once and kept in the project's cache under what they came from."""
 
-import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
@@ -8,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 from scipy.spatial import KDTree
 
+from partlens.files import digest_of
 from partlens.models.clip import clip_configs, load_clip
 from partlens.models.settings import ModelSettings
 from partlens.progress import Progress, silent, track_batches
@@ -58,7 +58,7 @@ class Features:
         """Differs whenever what the model sees of the item does."""
         if not self._part_colours:
             return item.appearance
-        return f"{item.appearance}/{_key(self._painted(item).tobytes())}"
+        return f"{item.appearance}/{digest_of(self._painted(item).tobytes())}"
 
     def upright(self, item: Item) -> tuple[np.ndarray, np.ndarray | None]:
         """All of the item's points, and the colours that the model sees."""
@@ -83,7 +83,8 @@ class Features:
         return load_clip(self.clip, progress).encode_images(images, self._leave)
 
     def prepare_texts(self, texts: Sequence[str], progress: Progress) -> None:
-        by_length = {_key(text.encode()): text for text in sorted(texts, key=len)}  # a batch then has little padding
+        # A batch then has little padding.
+        by_length = {digest_of(text.encode()): text for text in sorted(texts, key=len)}
         encode = partial(load_clip(self.clip, progress).encode_texts, leave=self._leave)
         self._fill(self._text_kind, by_length, encode, 128, "Reading captions", progress)
 
@@ -101,7 +102,7 @@ class Features:
 
     def text(self, text: str) -> np.ndarray:
         """(tokens, 2, width): each token in its context, and out of it. [-1, 0] is the whole text's feature."""
-        features = self._read(self._text_kind, _key(text.encode()), np.dtype("<f2")).reshape(-1, self.width)
+        features = self._read(self._text_kind, digest_of(text.encode()), np.dtype("<f2")).reshape(-1, self.width)
         return self._with_embeddings(text, features)
 
     def views(self, item: Item) -> np.ndarray:
@@ -137,7 +138,3 @@ class Features:
         for keys in track_batches(cache.missing(kind, inputs), batch_size, stage, progress):
             arrays = compute([inputs[key] for key in keys])
             cache.put(kind, {key: array.tobytes() for key, array in zip(keys, arrays, strict=True)})
-
-
-def _key(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:32]

@@ -11,6 +11,7 @@ from PIL import Image
 from pydantic import BaseModel, TypeAdapter
 
 from partlens.errors import InputError
+from partlens.files import digest_of
 from partlens.geometry.render import Camera
 from partlens.project import Caption, Item, Part, Project
 from partlens.shapes import palettes
@@ -159,4 +160,4 @@ def current_captions(project: Project, item: Item | None = None, described: bool
 
 
 def _key(*inputs: object) -> str:
-    return hashlib.sha256(repr(inputs).encode()).hexdigest()[:32]
+    return digest_of(repr(inputs).encode())

@@ -12,7 +12,7 @@ from partlens.demo.cathedrals.buildings import Scene, Subject, exterior, interio
 from partlens.demo.cathedrals.ornaments import Ornaments, pick
 from partlens.demo.cathedrals.photography import photograph, triangulate
 from partlens.demo.cathedrals.wording import PLANTED, describe, site
-from partlens.formats.images import digest_of
+from partlens.files import digest_of
 from partlens.landmarks.cameras import Cameras
 from partlens.landmarks.concepts import SIDES
 from partlens.landmarks.reconstruction import Observations, add_reconstruction

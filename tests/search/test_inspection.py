@@ -94,7 +94,7 @@ def test_twins_are_neighbours_on_the_map_also_when_they_are_no_anchors(trained, 
     atlas = draw_atlas(Searcher(trained))
     distances = np.linalg.norm(atlas.places[:, None] - atlas.places, axis=2) + np.diag([np.inf] * 24)
     kinds = np.array([name.split("-", 1)[1] for name in atlas.names])
-    assert (kinds[distances.argmin(axis=1)] == kinds).mean() > 0.6  # t-SNE of so few points varies with rounding
+    assert (kinds[distances.argmin(axis=1)] == kinds).mean() > 0.8
     assert draw_atlas(Searcher(trained), "chair/back").places.shape == (24, 2)
 
 
